@@ -87,7 +87,7 @@ fail:   move.w  #0x777, d0
         gemdos  CCONWS
 1:      bra.s   1b
 
-        .include "common/unpack.s"
+        .include "../m68k/unpack.s"
 
 name:           .asciz  "BEGIN.PAK"
 failure:        .asciz  "\033HSYSTEM ERROR 01"

@@ -1,20 +1,14 @@
 | Rushlight's engine, which BEGIN.PRG unpacks.
 |
-| It starts with a table of jumps, which are all that is relocated and which A5 points to. A4 points to the globals.
-| A routine may change D0-D3 and A0-A2, and keeps the rest. "Z" in a result is the flag, and means yes.
+| It starts with a table of jumps, which are all that is relocated and which A5 points to.
 | It runs in user mode, except where a routine says "supervisor".
 
         .include "common/hardware.inc"
         .include "common/tos.inc"
         .include "art.inc"
+        .include "../m68k/engine.inc"
 
-globals_so_far = 0
-
-| Reserves zeroed bytes at NAME(a4).
-.macro global name, bytes
-        \name = globals_so_far
-        globals_so_far = globals_so_far + ((\bytes + 1) & ~1)
-.endm
+REPORT_MAGIC            = 0x52555348    | "RUSH"
 
 .macro find_bases
         lea     globals(pc), a4
@@ -26,35 +20,14 @@ globals_so_far = 0
         jsr     jump_to_\routine - jump_table(a5)
 .endm
 
+.macro jump routine
+        jmp     jump_to_\routine - jump_table(a5)
+.endm
+
 | Runs a supervisor routine by Supexec. Only d0.l comes back.
 .macro supervise routine
         lea     \routine(pc), a0
         bsr     run_as_supervisor
-.endm
-
-| A check has passed if Z is set. A failure is never forgotten.
-.macro judge check
-        sne     d0
-        moveq   #CHECK_\check, d1
-        bsr     record_verdict
-.endm
-
-| Jumps to `routine` with the address of some text in A0.
-.macro with_text routine, text
-        lea     text\@(pc), a0
-        \routine
-        .text   1
-text\@: .asciz  "\text"
-        .text   0
-.endm
-
-.macro say text
-        with_text "bsr queue_message", "\text"
-.endm
-
-.macro sound name
-        moveq   #SOUND_\name, d0
-        call    play_sound
 .endm
 
         program_header globals-jump_table, GLOBALS_BYTES
@@ -69,8 +42,8 @@ JUMP_BYTES = 6
 JUMPS = (code - jump_table) / JUMP_BYTES
 
         .include "common/panel.s"
-        .include "common/unpack.s"
-        .include "engine/report.s"
+        .include "../m68k/unpack.s"
+        .include "../m68k/report.s"
         .include "engine/system.s"
         .include "engine/files.s"
         .include "engine/draw.s"
@@ -82,9 +55,9 @@ JUMPS = (code - jump_table) / JUMP_BYTES
         .include "engine/floppy.s"
         .include "engine/interrupts.s"
         .include "engine/view.s"
-        .include "engine/status.s"
-        .include "engine/party.s"
-        .include "engine/creatures.s"
+        .include "../m68k/status.s"
+        .include "../m68k/party.s"
+        .include "../m68k/creatures.s"
         .include "engine/integrity.s"
         .include "engine/saves.s"
         .include "engine/play.s"

@@ -55,14 +55,6 @@ fill_box:
         move.l  (sp)+, d4
         rts
 
-.macro fill_area area, colour
-        move.w  #\area\()_X, d0
-        move.w  #\area\()_Y, d1
-        move.l  #(\area\()_HEIGHT << 16) + \area\()_WIDTH, d2
-        moveq   #COLOUR_\colour, d3
-        call    fill_box
-.endm
-
 | In: a1 a byte for each row, d0.w x, d1.w y, d2.w rows, d3.w a colour. Out: a1 past the bytes. Keeps d3 and a2.
 stamp:  move.l  d4, -(sp)
         bsr     find_pixel
@@ -83,24 +75,7 @@ stamp:  move.l  d4, -(sp)
         move.l  (sp)+, d4
         rts
 
-| In: a0 text, d0.w x, d1.w y, d3.w a colour.
-draw_text:
-        move.l  a0, a2
-        movem.w d0-d1, -(sp)
-        bra.s   2f
-1:      sub.b   #' ', d0
-        mulu    #GLYPH_HEIGHT, d0
-        lea     font(pc), a1
-        add.w   d0, a1
-        movem.w (sp), d0-d1
-        moveq   #GLYPH_HEIGHT, d2
-        bsr.s   stamp
-        addq.w  #GLYPH_ADVANCE, (sp)
-2:      moveq   #0, d0
-        move.b  (a2)+, d0
-        bne.s   1b
-        addq.l  #4, sp
-        rts
+        .include "../m68k/text.s"
 
 .macro write x, y, colour, text
         move.w  #\x, d0

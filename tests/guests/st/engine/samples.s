@@ -1,14 +1,5 @@
 | Sampled sound. At each interrupt of Timer A, a nibble chooses three volumes, with the tones and the noise off.
 
-SOUND_STEP              = 0
-SOUND_BUMP              = 1
-SOUND_STRIKE            = 2
-SOUND_HURT              = 3
-SOUND_TREASURE          = 4
-SOUND_GATE              = 5
-SOUND_DESCEND           = 6
-SOUND_DOOR              = 7
-
 USUAL_COUNT             = 112           | 5,486 Hz.
 DOOR_COUNT              = 145           | 4,237 Hz.
 TIMER_A                 = 0

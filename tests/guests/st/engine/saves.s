@@ -154,10 +154,7 @@ write_game:
         words   #0
         gemdos  FRENAME
 
-        clr.w   game_sum(a4)
-        lea     game(a4), a0
-        bsr     sum_game
-        sub.w   d0, game_sum(a4)
+        seal_game
         bsr     save_path
         words   #0
         longs   a0
@@ -174,11 +171,7 @@ write_game:
         bsr     force_media_change
         bsr.s   fetch_game
         bne.s   saving_failed
-        move.l  scratch(a4), a0
-        lea     game(a4), a1
-        move.w  #GAME_BYTES / 2 - 1, d0
-1:      cmpm.w  (a0)+, (a1)+
-        dbne    d0, 1b
+        compare_game
         bne.s   saving_failed
         judge   SAVE
         say     "THE GAME IS KEPT."
@@ -211,22 +204,4 @@ fetch_game:
         bra.s   sum_game
 1:      rts
 
-| In: a0 a game. Out: d0.w its sum, less the one that it should have, and Z if they agree.
-sum_game:
-        move.w  #GAME_BYTES / 2, d0
-        call    sum_words
-        sub.w   #CODE_SUM, d0
-        rts
-
-| In: d7.w a drive.
-read_game:
-        bsr.s   fetch_game
-        beq.s   1f
-        say     "THERE IS NO GAME ON THAT DISK."
-        rts
-1:      move.l  scratch(a4), a0
-        lea     game(a4), a1
-        move.w  #GAME_BYTES / 2, d0
-        bsr     copy_words
-        say     "THE GAME IS LOADED."
-        rts
+        .include "../m68k/kept_game.s"

@@ -1,11 +1,9 @@
 | Memory, supervisor mode, time and chance.
 
-CODE_SUM                = 0x1234
 HEAP_LEFT_OVER          = 20
 SCRATCH_BYTES           = SCREEN_BYTES + SCREEN_ALIGNMENT
 HEAP_NEEDED             = SCRATCH_BYTES + ALL_ITEMS_BYTES
 AES_FILLING             = 0x5AC3
-RANDOM_MULTIPLIER       = 3141592621
 
 ERROR_NO_MEMORY         = 2
 ERROR_BAD_FILE          = 3
@@ -19,7 +17,6 @@ ERROR_BAD_FILE          = 3
         global  aes_start, 4
         global  aes_words, 4
         global  supervised, 4
-        global  random_state, 4
 
 | In: a0 a supervisor routine. Out: d0.l from it.
 run_as_supervisor:
@@ -122,28 +119,7 @@ check_memory:
 2:      judge   MEMORY
         rts
 
-| In: a0 words, d0.w how many. Out: d0.w their sum.
-sum_words:
-        move.w  d0, d1
-        moveq   #0, d0
-        bra.s   2f
-1:      add.w   (a0)+, d0
-2:      dbra    d1, 1b
-        rts
-
-| In: a0 words, a1 where to, d0.w how many.
-copy_words:
-        subq.w  #1, d0
-1:      move.w  (a0)+, (a1)+
-        dbra    d0, 1b
-        rts
-
-| In: a0 words, d0.w how many.
-clear_words:
-        subq.w  #1, d0
-1:      clr.w   (a0)+
-        dbra    d0, 1b
-        rts
+        .include "../m68k/words.s"
 
 | In: d0.w frames, at least one.
 wait_frames:
@@ -154,21 +130,4 @@ wait_frames:
         addq.l  #2, sp
         rts
 
-| In: d0.w a limit. Out: d0.w a random number below it.
-random_below:
-        move.w  d0, d3
-        movem.w random_state(a4), d0-d1
-        move.w  d1, d2
-        mulu    #RANDOM_MULTIPLIER & 0xFFFF, d0
-        mulu    #RANDOM_MULTIPLIER >> 16, d1
-        mulu    #RANDOM_MULTIPLIER & 0xFFFF, d2
-        add.w   d1, d0
-        swap    d0
-        clr.w   d0
-        add.l   d2, d0
-        add.l   #11, d0
-        move.l  d0, random_state(a4)
-        lsr.l   #8, d0
-        mulu    d3, d0
-        swap    d0
-        rts
+        .include "../m68k/chance.s"

@@ -11,12 +11,12 @@ mod sound;
 mod world;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use undercroft_art::picture::{self, PALETTE};
 use undercroft_art::{cells, font, named};
-use undercroft_guests::building::{Result, Score, big_endian, equates, run};
+use undercroft_guests::building::{Result, Score, big_endian, equates, run, write_built};
 
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/saturn");
 
@@ -43,15 +43,11 @@ FILE "CRESSET.PCM" BINARY
 "#;
 
 fn main() -> Result<()> {
-    let output = std::env::args_os().nth(1).map_or_else(|| Path::new(SOURCE).join("built"), PathBuf::from);
-    let scratch = std::path::absolute(output.join("scratch"))?;
-    fs::create_dir_all(&scratch)?;
-    let built = Score::assemble(&scratch).and_then(|score| Ok((data_track(&score, &scratch)?, score)));
-    fs::remove_dir_all(&scratch)?;
-    let (data_track, score) = built?;
-    fs::write(output.join("CRESSET.ISO"), data_track)?;
-    fs::write(output.join("CRESSET.NOTES"), sound::audio_track(&score))?;
-    Ok(fs::write(output.join("CRESSET.CUE"), CUE_SHEET)?)
+    write_built(SOURCE, |scratch| {
+        let score = Score::assemble(scratch)?;
+        let (data, notes) = (data_track(&score, scratch)?, sound::audio_track(&score));
+        Ok(vec![("CRESSET.ISO", data), ("CRESSET.NOTES", notes), ("CRESSET.CUE", CUE_SHEET.into())])
+    })
 }
 
 fn data_track(score: &Score, scratch: &Path) -> Result<Vec<u8>> {

@@ -11,7 +11,7 @@ use undercroft_guests::building::big_endian;
 
 use crate::rgb;
 
-const LEVELS: &str = include_str!("../../../st/levels.txt");
+const LEVELS: &str = include_str!("../../../m68k/levels.txt");
 /// The marks of the levels' text, in the order of the cells' numbers, and then where the party starts.
 const MARKS: &str = ".#%!=>$kfsw@";
 const MAP: Area = Area::new(0, 0, 22, 16);

@@ -1,8 +1,8 @@
 //! The master disk: one side of 80 tracks of 10 sectors, as `boot.s` describes it, with the protected track 0.
 
 use undercroft_formats::atari_disk::{Disk, Geometry, Place, SectorId};
-
-use crate::{Result, balance};
+use undercroft_guests::building::Result;
+use undercroft_guests::building::m68k::balance;
 
 const GEOMETRY: Geometry = Geometry { cylinders: 80, sides: 1, sectors: 10 };
 const SECTOR: usize = 512;

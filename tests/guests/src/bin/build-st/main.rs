@@ -4,84 +4,77 @@
 //! `build-st [FOLDER]` writes into `FOLDER`, or else over the committed `st/built`.
 
 mod disk;
-mod pack;
-mod palette;
-mod panels;
-mod screen;
+mod pictures;
 mod sound;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
-use undercroft_art::{cells, controls, font, picture, scene};
-use undercroft_guests::building::{Result, Score, big_endian, equates, run};
+use undercroft_art::{controls, picture};
+use undercroft_guests::building::m68k::panels::Layout;
+use undercroft_guests::building::m68k::screen::Screen;
+use undercroft_guests::building::m68k::sound::part;
+use undercroft_guests::building::m68k::{Assembler, balance, levels, pack, palette};
+use undercroft_guests::building::{Result, Score, big_endian, write_built};
 
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/st");
 
+#[rustfmt::skip]
+const RUSHLIGHT: Screen = Screen {
+    name: "RUSHLIGHT",
+    checks: &[
+        "BOOT", "UNPACK", "MEMORY", "PATCH", "PALETTE", "VBL", "NESTING", "SPLIT",
+        "FUZZY", "SECTORS", "DIRECT", "INDEX", "SAMPLES", "MEDIA", "MOUSE", "SAVE",
+    ],
+};
+
+const PROGRAM_HEADER_BYTES: usize = 28;
+const JUMP: [u8; 2] = [0x4E, 0xF9];
+const JUMP_BYTES: usize = 6;
+
 fn main() -> Result<()> {
-    let output = std::env::args_os().nth(1).map_or_else(|| Path::new(SOURCE).join("built"), PathBuf::from);
-    let scratch = std::path::absolute(output.join("scratch"))?;
-    fs::create_dir_all(&scratch)?;
-    let image = build(&scratch);
-    fs::remove_dir_all(&scratch)?;
-    Ok(fs::write(output.join("RUSHLITE.STX"), image?)?)
+    write_built(SOURCE, |scratch| Ok(vec![("RUSHLITE.STX", build(scratch)?)]))
 }
 
 fn build(scratch: &Path) -> Result<Vec<u8>> {
-    let score = Score::assemble(scratch)?;
+    let (score, assembler) = (Score::assemble(scratch)?, Assembler { source: SOURCE, scratch });
 
-    let mut items = vec![("OVERLAY", assemble("overlay.s", scratch)?), ("SOUNDS", sound::samples(&score))];
-    items.extend(panels::items());
-    let (pictures, item_constants) = pack::archive(&items);
+    let mut items = vec![
+        ("OVERLAY", assembler.assemble("overlay.s")?),
+        ("SOUNDS", sound::samples(&score)),
+        ("BANNER", Layout::Interleaved.encode(&pictures::banner())),
+        ("SCREEN", Layout::Interleaved.encode(&RUSHLIGHT.surround())),
+    ];
+    items.extend(Layout::Interleaved.view_items(RUSHLIGHT));
+    let (archive, item_constants) = pack::archive(&items);
 
-    let constants = [palette::constants(), font::constants(), screen::constants(), cells::constants(), item_constants];
-    let pointer = |colour| panels::stencil(&controls::pointer(), colour);
-    for (name, bytes) in [
-        ("art.inc", equates(&constants.concat())),
+    let pointer = |colour| pictures::stencil(&controls::pointer(), colour);
+    assembler.provide_art(RUSHLIGHT, item_constants)?;
+    assembler.provide([
         ("dungeon_palette.bin", big_endian(palette::DUNGEON)),
         ("interface_palette.bin", big_endian(palette::INTERFACE)),
-        ("logo.bin", panels::encode(&screen::logo())),
-        ("font.bin", font::table()),
+        ("logo.bin", Layout::Interleaved.encode(&pictures::logo())),
         ("pointer.bin", [pointer(picture::DARK), pointer(picture::WHITE)].concat()),
-        ("cell_colours.bin", cells::map_colours().into_iter().map(palette::solid).collect()),
-        ("places.bin", scene::places().flat_map(|place| [place.ahead as u8, place.right as u8]).collect()),
         ("volumes.bin", sound::volume_table()),
-        ("lead.bin", sound::part(&score, 0)),
-        ("harp.bin", sound::part(&score, 1)),
-        ("bass.bin", sound::part(&score, 2)),
-    ] {
-        fs::write(scratch.join(name), bytes)?;
-    }
+        ("lead.bin", part(&score, 0, sound::TONE_CLOCK)),
+        ("harp.bin", part(&score, 1, sound::TONE_CLOCK)),
+        ("bass.bin", part(&score, 2, sound::TONE_CLOCK)),
+    ])?;
 
-    let levels = fs::read_to_string(Path::new(SOURCE).join("levels.txt"))?;
     let files = [
-        ("LOGO    IMG", assemble("logo.s", scratch)?),
-        ("BEGIN   PRG", assemble("begin.s", scratch)?),
-        ("BEGIN   PAK", pack::program(assemble("engine.s", scratch)?)),
-        ("LEVELS  DAT", levels.split_whitespace().flat_map(str::bytes).collect()),
-        ("PICTURESDAT", pictures),
+        ("LOGO    IMG", assembler.assemble("logo.s")?),
+        ("BEGIN   PRG", assembler.assemble("begin.s")?),
+        ("BEGIN   PAK", packed_program(assembler.assemble("engine.s")?)),
+        ("LEVELS  DAT", levels()),
+        ("PICTURESDAT", archive),
     ];
-    Ok(disk::master(assemble("boot.s", scratch)?, &files)?.to_stx())
+    Ok(disk::master(assembler.assemble("boot.s")?, &files)?.to_stx())
 }
 
-fn assemble(source: &str, scratch: &Path) -> Result<Vec<u8>> {
-    let (object, binary) = (scratch.join("assembled.o"), scratch.join("assembled.bin"));
-    let options = ["-m68000", "--register-prefix-optional", "--fatal-warnings", source];
-    run(SOURCE, Command::new("m68k-linux-gnu-as").args(options).arg("-I").arg(scratch).arg("-o").arg(&object))?;
-    run(
-        SOURCE,
-        Command::new("m68k-linux-gnu-ld").args(["--oformat=binary", "-Ttext=0", "-e0", "-o"]).args([&binary, &object]),
-    )?;
-    Ok(fs::read(binary)?)
-}
-
-fn words(bytes: &[u8]) -> impl Iterator<Item = u16> {
-    bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes)
-}
-
-/// Sets the last word, which is zero, so that all of them add up to `$1234`.
-fn balance(bytes: &mut [u8]) {
-    let last = words(bytes).fold(0x1234, u16::wrapping_sub);
-    *bytes.last_chunk_mut().expect("there is a last word") = last.to_be_bytes();
+/// `BEGIN.PAK`. The code after the jump table is first balanced, so that it can check itself wherever it is loaded.
+fn packed_program(mut program: Vec<u8>) -> Vec<u8> {
+    let (header, body) = program.split_at_mut(PROGRAM_HEADER_BYTES);
+    let text_bytes = u32::from_be_bytes([header[2], header[3], header[4], header[5]]) as usize;
+    let jumps = body.chunks(JUMP_BYTES).take_while(|entry| entry.starts_with(&JUMP)).count();
+    balance(&mut body[jumps * JUMP_BYTES..text_bytes]);
+    pack::code(header, body)
 }

@@ -1,4 +1,4 @@
-| What the party can do. The engine checks the sum of this code as it runs.
+| What the party can do. Rushlight checks the sum of this code as it runs.
 
 FLASK_HEALTH            = 10
 COINS_A_LEVEL           = 10

@@ -1,13 +1,26 @@
 //! What the builders of the rehearsals share.
 
+pub mod m68k;
+
 use std::error::Error;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use undercroft_art::Constants;
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Builds files with the help of a scratch folder. They go into the folder that the command line names, or else over
+/// those committed beside the source.
+pub fn write_built(source: &str, build: impl FnOnce(&Path) -> Result<Vec<(&'static str, Vec<u8>)>>) -> Result<()> {
+    let output = std::env::args_os().nth(1).map_or_else(|| Path::new(source).join("built"), PathBuf::from);
+    let scratch = std::path::absolute(output.join("scratch"))?;
+    fs::create_dir_all(&scratch)?;
+    let files = build(&scratch);
+    fs::remove_dir_all(&scratch)?;
+    Ok(files?.into_iter().try_for_each(|(name, bytes)| fs::write(output.join(name), bytes))?)
+}
 
 /// Runs a tool in a folder of source.
 pub fn run(source: &str, command: &mut Command) -> Result<()> {

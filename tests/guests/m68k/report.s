@@ -1,7 +1,6 @@
-| What the program says of itself, and the state of the game. Each VBL copies the report to a fixed address.
+| What the program says of itself, and the state of the game. The report is copied to a fixed address.
 
 REPORT_ADDRESS          = 0x300         | Among the vectors that nothing uses.
-REPORT_MAGIC            = 0x52555348    | "RUSH"
 
 STAGE_LOADING           = 0
 STAGE_ENTRANCE          = 1
@@ -36,7 +35,7 @@ REPORT_WORDS = (globals_so_far - stage) / 2
         global  game_sum, 2
 GAME_BYTES = globals_so_far - game
 
-| Supervisor.
+| Called once a frame.
 publish_report:
         lea     REPORT_ADDRESS, a1
         move.l  #REPORT_MAGIC, (a1)+

@@ -1,18 +1,16 @@
-//! Packs words as nibbles against a dictionary of the commonest, in the form that `common/unpack.s` describes.
+//! Packs words as nibbles against a dictionary of the commonest, in the form that `m68k/unpack.s` describes.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use undercroft_art::{Constants, named};
 
-use crate::{balance, big_endian, words};
+use super::words;
+use crate::building::big_endian;
 
 const DICTIONARY_WORDS: usize = 1920;
 const SHORT_CODES: usize = 128;
 const LITERAL: usize = 15;
-const PROGRAM_HEADER_BYTES: usize = 28;
-const JUMP: [u8; 2] = [0x4E, 0xF9];
-const JUMP_BYTES: usize = 6;
 
 struct Dictionary(Vec<u16>);
 
@@ -53,13 +51,8 @@ fn word_count(bytes: &[u8]) -> Vec<u8> {
     (bytes.len() as u32 / 2).to_be_bytes().to_vec()
 }
 
-/// `BEGIN.PAK`: the count of words, the program's header, the dictionary and the stream. The code after the jump table
-/// is first balanced, so that it can check itself wherever it is loaded.
-pub fn program(mut program: Vec<u8>) -> Vec<u8> {
-    let (header, body) = program.split_at_mut(PROGRAM_HEADER_BYTES);
-    let text_bytes = u32::from_be_bytes([header[2], header[3], header[4], header[5]]) as usize;
-    let jumps = body.chunks(JUMP_BYTES).take_while(|entry| entry.starts_with(&JUMP)).count();
-    balance(&mut body[jumps * JUMP_BYTES..text_bytes]);
+/// The count of words, a header, the dictionary and the stream.
+pub fn code(header: &[u8], body: &[u8]) -> Vec<u8> {
     let dictionary = Dictionary::of(words(body));
     [word_count(body), header.to_vec(), dictionary.bytes(), dictionary.pack(body)].concat()
 }
