@@ -1,11 +1,16 @@
 //! Disk, archive and executable formats. Content decides what a file is, and nothing here writes to the host.
 
+pub mod amiga_disk;
+pub mod amiga_dos;
 mod archive;
 pub mod atari_disk;
+mod big_endian;
 mod bpb;
 pub mod disc;
 mod dos_program;
+pub mod ftl;
 mod host_folder;
+pub mod hunk;
 mod kind;
 mod media;
 mod pc_floppy;
