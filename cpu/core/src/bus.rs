@@ -1,6 +1,6 @@
 //! What a CPU is plugged into.
 
-use crate::{Maker, Marks, Memory, Reach, Transfer, WINDOW_BITS, Width};
+use crate::{Maker, Marks, Memory, Reach, WINDOW_BITS, Width};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endian {
@@ -67,11 +67,34 @@ pub trait Bus {
 
     fn clock(&mut self) -> &mut Clock;
 
+    /// The running CPU's index among the machine's.
+    #[inline(always)]
+    fn cpu_index(&self) -> usize {
+        0
+    }
+
+    /// The clock, with its times in the machine's cycles.
+    #[inline(always)]
+    fn machine_clock(&mut self) -> Clock {
+        *self.clock()
+    }
+
     /// Reads a port, or memory of which some byte is marked [`Marks::READ_DEVICE`].
     fn read_device(&mut self, access: Access) -> u32;
 
     /// Writes a port, or memory of which some byte is marked [`Marks::WRITE_DEVICE`].
     fn write_device(&mut self, access: Access, value: u32);
+
+    /// Whether the CPU is competing for the bus, so that what an access costs depends on its cycle. It is then
+    /// interpreted, and no access is plain. This must follow from the machine's state alone, and an access that makes
+    /// it true must end the slice.
+    #[inline(always)]
+    fn is_contended(&self) -> bool {
+        false
+    }
+
+    /// While the bus is contended, comes before each fetch, load and store, to move the clock on to a free cycle.
+    fn wait_for_bus(&mut self, _access: Access) {}
 
     /// Whether a device takes an access although its first byte is marked [`Marks::ABSENT`]: some take only words.
     fn answers(&mut self, _access: Access) -> bool {
@@ -103,15 +126,18 @@ pub fn read<B: Bus>(bus: &mut B, endian: Endian, access: Access) -> u32 {
     } else {
         bus.memory().peek(endian, access.width, place)
     };
-    report(bus, marks, Direction::Read, access, value);
+    report(bus, Direction::Read, access, value);
     value
 }
 
 /// A CPU's write that cannot take the fast path.
 pub fn write<B: Bus>(bus: &mut B, endian: Endian, access: Access, value: u32) {
     let ((place, marks), value) = (begin(bus, Direction::Write, access), value & access.width.mask());
-    report(bus, marks, Direction::Write, access, value);
+    report(bus, Direction::Write, access, value);
     if marks.contains(Marks::WRITE_DEVICE) {
+        if access.space == Space::Memory {
+            bus.memory().note_written(access.address, access.width.bytes());
+        }
         bus.write_device(access, value);
     } else {
         bus.memory().poke(endian, access.width, place, value);
@@ -124,7 +150,7 @@ fn begin<B: Bus>(bus: &mut B, direction: Direction, access: Access) -> (u32, Mar
     let memory = bus.memory();
     let Some(place) = locate::<B>(memory, access.address).filter(|_| access.space == Space::Memory) else {
         memory.reach = Reach::Bus;
-        return (0, if memory.is_observed() { Marks::DEVICE | Marks::WATCHED } else { Marks::DEVICE });
+        return (0, Marks::DEVICE);
     };
     let marks = memory.marks(access.width, place);
     let lasting = marks.difference(Marks::CODE | Marks::CLEAN);
@@ -135,11 +161,7 @@ fn begin<B: Bus>(bus: &mut B, direction: Direction, access: Access) -> (u32, Mar
     (place, marks)
 }
 
-#[inline]
-fn report<B: Bus>(bus: &mut B, marks: Marks, direction: Direction, access: Access, value: u32) {
-    if marks.contains(Marks::WATCHED) {
-        let Access { space, address, width, pc } = access;
-        let (maker, length) = (Maker::Cpu { pc }, width.bytes());
-        bus.memory().report(Transfer { maker, direction, space, address, length, value: Some(value) });
-    }
+#[inline(always)]
+fn report<B: Bus>(bus: &mut B, direction: Direction, Access { space, address, width, pc }: Access, value: u32) {
+    bus.memory().report(|| Maker::Cpu { pc }, direction, space, (address, width.bytes()), Some(value));
 }

@@ -1,6 +1,6 @@
 //! The operations, performed at once. This is the reference that the JIT must equal.
 
-use crate::{Access, Bus, Direction, Guest, Marks, Ops, PC, Slot, Space, Width, Word, bus, locate};
+use crate::{Access, Bus, Direction, Event, EventKind, Guest, Marks, Ops, PC, Slot, Space, Width, Word, bus, locate};
 
 /// One instruction's view of a CPU and its bus.
 pub struct Interpreter<'a, G, B> {
@@ -30,14 +30,26 @@ impl<'a, G: Guest, B: Bus> Interpreter<'a, G, B> {
     /// Where in the array an access is, if it meets no mark.
     #[inline(always)]
     fn plain_place(&mut self, direction: Direction, width: Width, address: u32) -> Option<u32> {
+        if self.bus.is_contended() {
+            return None;
+        }
         let memory = self.bus.memory();
         locate::<B>(memory, address).filter(|&place| !memory.diverts(direction, width, place))
+    }
+
+    #[inline(always)]
+    fn begin_diverted(&mut self, width: Width, address: u32) -> Access {
+        let access = self.memory_access(width, address);
+        if self.bus.is_contended() {
+            self.bus.wait_for_bus(access);
+        }
+        access
     }
 
     #[cold]
     #[inline(never)]
     fn fetch_diverted(&mut self, width: Width, address: u32) -> u32 {
-        let access = self.memory_access(width, address);
+        let access = self.begin_diverted(width, address);
         let memory = self.bus.memory();
         match locate::<B>(memory, address).filter(|&place| !memory.marks(width, place).contains(Marks::READ_DEVICE)) {
             Some(place) => memory.peek(G::ENDIAN, width, place),
@@ -48,14 +60,14 @@ impl<'a, G: Guest, B: Bus> Interpreter<'a, G, B> {
     #[cold]
     #[inline(never)]
     fn load_diverted(&mut self, width: Width, address: u32) -> u32 {
-        let access = self.memory_access(width, address);
+        let access = self.begin_diverted(width, address);
         bus::read(self.bus, G::ENDIAN, access)
     }
 
     #[cold]
     #[inline(never)]
     fn store_diverted(&mut self, width: Width, address: u32, value: u32) {
-        let access = self.memory_access(width, address);
+        let access = self.begin_diverted(width, address);
         bus::write(self.bus, G::ENDIAN, access, value);
     }
 }
@@ -170,5 +182,9 @@ impl<G: Guest, B: Bus> Ops for Interpreter<'_, G, B> {
 
     fn end_slice(&mut self) {
         self.bus.clock().end_slice();
+    }
+
+    fn announce_exception(&mut self, vector: u8) {
+        self.bus.memory().announce(|| Event::vector(EventKind::Exception, vector));
     }
 }

@@ -5,6 +5,7 @@
 //! a [`Bus`]: a [`Memory`], a [`Clock`], and the devices behind marked addresses.
 
 mod bus;
+mod core;
 mod interpreter;
 mod memory;
 mod observer;
@@ -12,10 +13,11 @@ mod ops;
 mod value;
 mod window;
 
+pub use self::core::{Architecture, Attached, Control, Core, MOST_REGISTERS, settle};
 pub use bus::{Access, Bus, Clock, Direction, Endian, Space, locate, read, write};
 pub use interpreter::Interpreter;
-pub use memory::{Marks, Memory, MemoryImage, PAGE_SIZE};
-pub use observer::{Maker, Observer, Transfer};
+pub use memory::{Addressing, Marks, Memory, MemoryImage, News, PAGE_SIZE};
+pub use observer::{Event, EventKind, Interest, Maker, Observer, Observers, Transfer, Watched};
 pub use ops::{Guest, Ops, PC, Slot};
 pub use value::{Binary, Function, Relation, Value, Width, Word};
 pub use window::{Reach, WINDOW_BITS, WINDOW_SIZE, Window};

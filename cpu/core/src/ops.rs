@@ -1,6 +1,6 @@
 //! The operations in which an instruction's meaning is written, and what a CPU offers the engines.
 
-use crate::{Bus, Direction, Endian, Value, Width};
+use crate::{Architecture, Bus, Direction, Endian, MOST_REGISTERS, Memory, Value, Width};
 
 /// One 32-bit cell of a CPU's state: a register, or a part of its flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,6 +75,9 @@ pub trait Ops: Sized {
     /// leaves such an instruction to the interpreter, so put it behind [`rarely`](Self::rarely) where speed matters.
     fn end_slice(&mut self);
 
+    /// Tells an observer that the instruction takes an exception. The JIT leaves it to the interpreter.
+    fn announce_exception(&mut self, _vector: u8) {}
+
     /// Notes that the flag values in `flags` describe `left - right`, so that a later test can be one comparison.
     fn note_comparison(&mut self, _flags: &[Self::Value], _width: Width, _left: Self::Value, _right: Self::Value) {}
 
@@ -88,6 +91,9 @@ pub trait Ops: Sized {
 pub trait Guest: Sized {
     const ENDIAN: Endian;
 
+    /// The name, in lower case, and the bits of each register that a program can see.
+    const REGISTERS: &[(&str, u8)];
+
     /// What decoding and timing depend on, and which never changes while the CPU runs.
     type Model: Copy + PartialEq;
 
@@ -95,6 +101,21 @@ pub trait Guest: Sized {
     type Fault;
 
     fn model(&self) -> Self::Model;
+
+    fn architecture(&self) -> Architecture;
+
+    /// In the order of [`REGISTERS`](Self::REGISTERS).
+    fn read_registers(&self, values: &mut [u32; MOST_REGISTERS]);
+
+    /// An index past the last register is ignored. The memory is for a CPU that fetches ahead.
+    fn set_register(&mut self, index: usize, value: u32, memory: &Memory);
+
+    /// Each register's name, bits and value.
+    fn named_registers(&self) -> impl Iterator<Item = (&'static str, u8, u32)> {
+        let mut values = [0; MOST_REGISTERS];
+        self.read_registers(&mut values);
+        Self::REGISTERS.iter().zip(values).map(|(&(name, bits), value)| (name, bits, value))
+    }
 
     fn slots(&self) -> &[u32];
 
@@ -108,6 +129,12 @@ pub trait Guest: Sized {
     /// What an observer is told for a value of [`PC`], which may hold more than an address.
     fn visible_pc(pc: u32) -> u32 {
         pc
+    }
+
+    /// Where the instruction is, for a value of [`PC`].
+    #[inline(always)]
+    fn code_address(pc: u32) -> u32 {
+        Self::visible_pc(pc)
     }
 
     /// Decodes the instruction at [`PC`] and does what it means, leaving the next one's address in `PC`.

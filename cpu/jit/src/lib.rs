@@ -3,7 +3,7 @@
 #[cfg_attr(not(target_arch = "x86_64"), path = "no_translator.rs")]
 mod translator;
 
-use undercroft_cpu::{Bus, Guest, Observer, PC};
+use undercroft_cpu::{Attached, Bus, Core, Guest, Observer, PC, settle};
 
 use crate::translator::Translator;
 
@@ -51,16 +51,43 @@ impl<G: Guest, B: Bus> Engine<G, B> {
         Self { translator: Translator::new(visits) }
     }
 
-    /// Runs until the clock's deadline. Returns false if the observer paused the run.
+    /// Runs until the clock's deadline. Returns false if the observer paused the run. What the last instruction did is
+    /// left for the machine to [`settle`], once it has dealt with the end of the slice.
     pub fn run(&mut self, cpu: &mut G, bus: &mut B, observer: Option<&mut (dyn Observer + '_)>) -> bool {
-        bus.memory().set_observed(observer.is_some());
+        bus.memory().observe(observer.as_deref());
         match (observer, &mut self.translator) {
-            (Some(observer), _) => return run_observed(cpu, bus, observer),
-            (None, Some(translator)) => translator.run(cpu, bus),
-            (None, None) => {
+            (Some(observer), _) => return self.run_observed(cpu, bus, observer),
+            (None, Some(translator)) if !bus.is_contended() => translator.run(cpu, bus),
+            (None, _) => {
                 while has_time(bus) {
                     interpret(cpu, bus);
                 }
+            }
+        }
+        true
+    }
+
+    fn run_observed(&mut self, cpu: &mut G, bus: &mut B, observer: &mut dyn Observer) -> bool {
+        while has_time(bus) {
+            if !settle(cpu, bus, Some(observer)) {
+                return false;
+            }
+            bus.memory().observe(Some(observer));
+            let interest = observer.interest();
+            let may_translate = !interest.every_access && !bus.is_contended();
+            if interest.follows(bus.cpu_index()) || starts_on_watch(cpu, bus) {
+                let mut core = Attached::new(cpu, bus);
+                if !observer.instruction(&mut core) {
+                    return false;
+                }
+                if !core.is_changed() {
+                    bus.memory().observe(Some(observer));
+                    interpret(cpu, bus);
+                }
+            } else if let Some(translator) = self.translator.as_mut().filter(|_| may_translate) {
+                translator.run(cpu, bus);
+            } else {
+                interpret(cpu, bus);
             }
         }
         true
@@ -81,16 +108,15 @@ impl<G: Guest, B: Bus> Engine<G, B> {
     }
 }
 
-fn run_observed<G: Guest, B: Bus>(cpu: &mut G, bus: &mut B, observer: &mut dyn Observer) -> bool {
-    bus.memory().tell(observer);
-    while has_time(bus) {
-        if !observer.instruction(G::visible_pc(pc_of(cpu)), bus.clock()) {
-            return false;
-        }
-        interpret(cpu, bus);
-        bus.memory().tell(observer);
-    }
-    true
+#[inline(always)]
+fn starts_on_watch<G: Guest, B: Bus>(cpu: &G, bus: &mut B) -> bool {
+    bus.memory().is_watched(G::code_address(pc_of(cpu)))
+}
+
+/// Whether an observer must hear of something before the next instruction runs.
+#[inline(always)]
+fn needs_observer<G: Guest, B: Bus>(cpu: &G, bus: &mut B) -> bool {
+    bus.memory().is_observed() && (bus.memory().has_news() || starts_on_watch(cpu, bus))
 }
 
 #[inline(always)]

@@ -1,7 +1,10 @@
 //! The CPU as a machine sees it: its registers, and a slice of running with the interrupts and traces that are due.
 
 use serde::{Deserialize, Serialize};
-use undercroft_cpu::{Bus, Endian, Guest, Interpreter, Memory, Observer, Ops, PC, Slot, Width, Word};
+use undercroft_cpu::{
+    Architecture, Bus, Endian, Event, EventKind, Guest, Interpreter, MOST_REGISTERS, Memory, Observer, Ops, PC, Slot,
+    Width, Word,
+};
 use undercroft_jit::Engine;
 
 use crate::exception::{Fault, vector};
@@ -128,6 +131,11 @@ impl Cpu {
         cpu
     }
 
+    /// A CPU with the registers that [`Guest::slots`] gave.
+    pub fn from_slots(slots: &[u32]) -> Self {
+        Self { slots: slots.try_into().expect("the slots are a 68000's"), latches: Latches::default() }
+    }
+
     #[inline(always)]
     fn get(&self, slot: Slot) -> u32 {
         self.slots[usize::from(slot.0)]
@@ -211,6 +219,14 @@ impl Cpu {
         self.set(QUEUE, u32::from(opcode) << 16 | u32::from(following));
     }
 
+    /// Lets the queue see bytes that a debugger has written.
+    pub fn notice_poke(&mut self, address: u32, length: u32, memory: &Memory) {
+        let last_queued = self.pc().wrapping_add(3).wrapping_sub(address) & memory.address_mask();
+        if last_queued < length.saturating_add(3) {
+            self.set(QUEUE, memory.peek(Endian::Big, Width::Long, self.pc()));
+        }
+    }
+
     fn activity(&self) -> Activity {
         Activity::from_repr(self.get(ACTIVITY)).expect("the slot holds only activities")
     }
@@ -218,19 +234,6 @@ impl Cpu {
     /// Whether the CPU waits at a `STOP`, or has halted.
     pub fn is_stopped(&self) -> bool {
         matches!(self.activity(), Activity::Stopped | Activity::Halted)
-    }
-
-    /// Each register's name, bits and value.
-    pub fn registers(&self) -> impl Iterator<Item = (&'static str, u8, u32)> {
-        const NAMES: [&str; 16] =
-            ["d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7", "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7"];
-        let others = [
-            ("usp", 32, self.usp()),
-            ("ssp", 32, self.ssp()),
-            ("sr", 16, self.sr().bits().into()),
-            ("pc", 32, self.pc()),
-        ];
-        (0..).zip(NAMES).map(|(number, name)| (name, 32, self.get(register(number)))).chain(others)
     }
 
     /// One slice: takes a trace or an interrupt that is due, then runs until the clock's deadline or until something
@@ -242,7 +245,7 @@ impl Cpu {
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Option<Stop> {
         let was_halted = self.activity() == Activity::Halted;
-        bus.memory().set_observed(observer.is_some());
+        bus.memory().observe(observer.as_deref());
         while bus.clock().now < bus.clock().deadline && self.take_exception_due(bus) {}
         if self.is_stopped() {
             let clock = bus.clock();
@@ -302,6 +305,7 @@ impl Cpu {
             Vector::Auto => vector::AUTOVECTORS + level,
             Vector::Number(number) => number,
         };
+        bus.memory().announce(|| Event::vector(EventKind::Interrupt, vector));
         let mut ops = Interpreter::new(self, bus);
         ops.cycles(BUS_CYCLE + 4);
         Execution::new(&mut ops).finish_exception(entry, vector)
@@ -311,8 +315,38 @@ impl Cpu {
 impl Guest for Cpu {
     const ENDIAN: Endian = Endian::Big;
 
+    #[rustfmt::skip]
+    const REGISTERS: &[(&str, u8)] = &[
+        ("d0", 32), ("d1", 32), ("d2", 32), ("d3", 32), ("d4", 32), ("d5", 32), ("d6", 32), ("d7", 32),
+        ("a0", 32), ("a1", 32), ("a2", 32), ("a3", 32), ("a4", 32), ("a5", 32), ("a6", 32), ("a7", 32),
+        ("usp", 32), ("ssp", 32), ("sr", 16), ("pc", 32),
+    ];
+
     type Model = ();
     type Fault = Fault;
+
+    fn architecture(&self) -> Architecture {
+        Architecture::M68000
+    }
+
+    #[inline]
+    fn read_registers(&self, values: &mut [u32; MOST_REGISTERS]) {
+        for (number, value) in (0..).zip(&mut values[..16]) {
+            *value = self.get(register(number));
+        }
+        values[16..20].copy_from_slice(&[self.usp(), self.ssp(), self.sr().bits().into(), self.pc()]);
+    }
+
+    fn set_register(&mut self, index: usize, value: u32, memory: &Memory) {
+        match Self::REGISTERS.get(index).map(|register| register.0) {
+            Some("usp") => self.set_usp(value),
+            Some("ssp") => self.set_ssp(value),
+            Some("sr") => self.set_sr(Status::from_bits_truncate(value as u16)),
+            Some("pc") => self.set_pc(value, memory),
+            Some(_) => self.set(register(index as u8), value),
+            None => {}
+        }
+    }
 
     fn model(&self) {}
 

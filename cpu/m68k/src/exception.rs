@@ -105,6 +105,7 @@ impl<B: Bus> Execution<'_, Interpreter<'_, Cpu, B>> {
     }
 
     fn exception(&mut self, vector: u8, pc: u32) -> Outcome {
+        self.ops.announce_exception(vector);
         let entry = self.start_exception(pc)?;
         self.finish_exception(entry, vector)
     }
@@ -120,7 +121,9 @@ impl<B: Bus> Execution<'_, Interpreter<'_, Cpu, B>> {
         self.stack(frame + 4, access.address)?;
         self.stack(frame, description)?;
         self.stack(frame + 2, access.address >> 16)?;
-        self.jump_through(if access.odd { vector::ADDRESS_ERROR } else { vector::BUS_ERROR })
+        let vector = if access.odd { vector::ADDRESS_ERROR } else { vector::BUS_ERROR };
+        self.ops.announce_exception(vector);
+        self.jump_through(vector)
     }
 
     /// Deals with a bus or address error, if that is how something ended.

@@ -1,7 +1,10 @@
 //! The processor as a machine sees it: its registers, and what happens between instructions.
 
 use serde::{Deserialize, Serialize};
-use undercroft_cpu::{Bus, Endian, Guest, Interpreter, Observer, Ops, PC, Slot, Width, Word};
+use undercroft_cpu::{
+    Architecture, Bus, Endian, Event, EventKind, Guest, Interpreter, MOST_REGISTERS, Memory, Observer, Ops, PC, Slot,
+    Width, Word,
+};
 use undercroft_jit::Engine;
 
 use crate::flow::EXCEPTION_CYCLES;
@@ -141,18 +144,18 @@ impl Cpu {
         if clock.now >= clock.deadline {
             return None;
         }
-        bus.memory().set_observed(observer.is_some());
+        bus.memory().observe(observer.as_deref());
         let level = u32::from(bus.interrupt_level());
         let (interrupted, faulted) = (level > self.get(slot::MODE) >> 4, self.get(slot::ADDRESS_ERROR) != 0);
         let in_shadow = self.get(slot::SHADOW) == clock.now as u32 && !self.is_sleeping();
         if faulted && !self.in_delay_slot() {
             self.stop = Some(Stop::AddressError { next_pc: self.registers().pc });
-            self.raise(bus, ADDRESS_ERROR, self.pc());
+            self.raise(bus, EventKind::Exception, ADDRESS_ERROR, self.pc());
             // An address error while stacking for one is ignored (SH7604 manual, 4.8.3).
             self.set(slot::ADDRESS_ERROR, 0);
         } else if interrupted && !self.in_delay_slot() && !in_shadow {
             let vector = bus.acknowledge_interrupt();
-            self.raise(bus, vector, self.pc());
+            self.raise(bus, EventKind::Interrupt, vector, self.pc());
             self.set(slot::MODE, (self.get(slot::MODE) & Status::S.bits()) | level.min(15) << 4);
         } else if self.is_sleeping() {
             bus.clock().now = clock.deadline;
@@ -168,7 +171,8 @@ impl Cpu {
         self.stop.take()
     }
 
-    fn raise<B: Bus>(&mut self, bus: &mut B, vector: u8, return_to: u32) {
+    fn raise<B: Bus>(&mut self, bus: &mut B, kind: EventKind, vector: u8, return_to: u32) {
+        bus.memory().announce(|| Event::vector(kind, vector));
         let return_to = return_to | self.get(slot::ODD);
         self.set(slot::ODD, 0);
         self.set(slot::SLEEPING, 0);
@@ -184,9 +188,9 @@ impl Cpu {
         self.stop = Some(Stop::Illegal { opcode, pc: Self::visible_pc(start) });
         bus.clock().end_slice();
         if start & slot::IN_DELAY_SLOT == 0 {
-            self.raise(bus, ILLEGAL_INSTRUCTION, start);
+            self.raise(bus, EventKind::Exception, ILLEGAL_INSTRUCTION, start);
         } else {
-            self.raise(bus, ILLEGAL_SLOT_INSTRUCTION, self.get(slot::TARGET));
+            self.raise(bus, EventKind::Exception, ILLEGAL_SLOT_INSTRUCTION, self.get(slot::TARGET));
         }
     }
 }
@@ -194,8 +198,43 @@ impl Cpu {
 impl Guest for Cpu {
     const ENDIAN: Endian = Endian::Big;
 
+    #[rustfmt::skip]
+    const REGISTERS: &[(&str, u8)] = &[
+        ("r0", 32), ("r1", 32), ("r2", 32), ("r3", 32), ("r4", 32), ("r5", 32), ("r6", 32), ("r7", 32),
+        ("r8", 32), ("r9", 32), ("r10", 32), ("r11", 32), ("r12", 32), ("r13", 32), ("r14", 32), ("r15", 32),
+        ("pc", 32), ("sr", 32), ("gbr", 32), ("vbr", 32), ("mach", 32), ("macl", 32), ("pr", 32),
+    ];
+
     type Model = Alignment;
     type Fault = Illegal;
+
+    fn architecture(&self) -> Architecture {
+        Architecture::Sh2
+    }
+
+    #[inline]
+    fn read_registers(&self, values: &mut [u32; MOST_REGISTERS]) {
+        let Registers { r, pc, sr, gbr, vbr, mach, macl, pr, .. } = self.registers();
+        values[..16].copy_from_slice(&r);
+        values[16..23].copy_from_slice(&[pc, sr.bits(), gbr, vbr, mach, macl, pr]);
+    }
+
+    /// A new PC abandons a branch that is under way.
+    fn set_register(&mut self, index: usize, value: u32, _memory: &Memory) {
+        let mut all = self.registers();
+        match Self::REGISTERS.get(index).map(|register| register.0) {
+            Some("pc") => (all.pc, all.branch_target) = (value, None),
+            Some("sr") => all.sr = Status::from_bits_truncate(value),
+            Some("gbr") => all.gbr = value,
+            Some("vbr") => all.vbr = value,
+            Some("mach") => all.mach = value,
+            Some("macl") => all.macl = value,
+            Some("pr") => all.pr = value,
+            Some(_) => all.r[index] = value,
+            None => {}
+        }
+        self.set_registers(&all);
+    }
 
     #[inline(always)]
     fn model(&self) -> Alignment {

@@ -79,6 +79,7 @@ impl<O: Ops> Instruction<'_, O> {
 
     pub fn trapa(&mut self) -> Outcome {
         self.refuse_in_delay_slot()?;
+        self.ops.announce_exception(self.unsigned_byte() as u8);
         self.ops.cycles(EXCEPTION_CYCLES - 1);
         self.enter_handler(self.unsigned_byte() as u8, self.get(PC));
         Ok(())

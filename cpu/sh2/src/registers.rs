@@ -79,15 +79,3 @@ pub struct Registers {
     /// If the next instruction is in a delay slot, where its branch leads.
     pub branch_target: Option<u32>,
 }
-
-impl Registers {
-    /// Each by its name in lower case.
-    pub fn named(&self) -> impl Iterator<Item = (&'static str, u32)> + use<> {
-        const GENERAL: [&str; 16] =
-            ["r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"];
-        let Self { r, pc, sr, gbr, vbr, mach, macl, pr, .. } = *self;
-        let others =
-            [("pc", pc), ("sr", sr.bits()), ("gbr", gbr), ("vbr", vbr), ("mach", mach), ("macl", macl), ("pr", pr)];
-        GENERAL.into_iter().zip(r).chain(others)
-    }
-}

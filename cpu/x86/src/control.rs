@@ -93,6 +93,7 @@ impl<O: Ops> Instruction<'_, O> {
     }
 
     pub fn int(&mut self, vector: u8) -> Outcome {
+        self.ops.announce_exception(vector);
         self.spend(timing::INT);
         self.interrupt(vector)
     }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use undercroft_cpu::{Bus, Endian, Guest, Interpreter, Observer, Ops, PC, Slot, Width, Word};
+use undercroft_cpu::{
+    Architecture, Bus, Endian, Event, EventKind, Guest, Interpreter, MOST_REGISTERS, Memory, Observer, Ops, PC, Slot,
+    Width, Word,
+};
 use undercroft_jit::Engine;
 
 use crate::flags::{Status, flags_word};
@@ -12,6 +15,11 @@ use crate::saved::Saved;
 use crate::{FarPointer, Fault, Flags, Reg8, Reg16, Segment, timing};
 
 const SINGLE_STEP_VECTOR: u8 = 1;
+
+/// Indices in [`Guest::REGISTERS`].
+const FIRST_SEGMENT: usize = 8;
+const IP: usize = 12;
+const FLAGS: usize = 13;
 
 #[derive(
     Clone,
@@ -140,13 +148,6 @@ impl Cpu {
         self.get(slot::HALTED) != 0
     }
 
-    /// Every register that a program can see, by its name in lower case.
-    pub fn registers(&self) -> impl Iterator<Item = (&'static str, u16)> {
-        let general = Reg16::VARIANTS.iter().map(|&register| (register.into(), self.reg16(register)));
-        let segments = Segment::VARIANTS.iter().map(|&segment| (segment.into(), self.segment(segment)));
-        general.chain(segments).chain([("ip", self.pc().offset), ("flags", self.flags().bits())])
-    }
-
     /// One slice: takes a pending interrupt or runs instructions, until the clock's deadline at the latest. A halted
     /// CPU skips to the deadline. Call it in a loop, firing due events and setting the deadline in between.
     pub fn run<B: InterruptBus>(
@@ -159,14 +160,14 @@ impl Cpu {
         if clock.now >= clock.deadline {
             return None;
         }
-        bus.memory().set_observed(observer.is_some());
+        bus.memory().observe(observer.as_deref());
         let requested = bus.interrupt_requested();
         let wanted = requested && self.has(Flags::IF);
         if std::mem::take(&mut self.trap_pending) {
-            self.raise(bus, SINGLE_STEP_VECTOR);
+            self.raise(bus, EventKind::Exception, SINGLE_STEP_VECTOR);
         } else if wanted && (self.is_halted() || !self.in_shadow(clock.now)) {
             let vector = bus.acknowledge_interrupt();
-            self.raise(bus, vector);
+            self.raise(bus, EventKind::Interrupt, vector);
         } else if self.is_halted() {
             bus.clock().now = clock.deadline;
         } else {
@@ -198,7 +199,8 @@ impl Cpu {
     }
 
     /// Enters an interrupt handler between instructions.
-    fn raise<B: Bus>(&mut self, bus: &mut B, vector: u8) {
+    fn raise<B: Bus>(&mut self, bus: &mut B, kind: EventKind, vector: u8) {
+        bus.memory().announce(|| Event::vector(kind, vector));
         self.set(slot::HALTED, 0);
         self.set(slot::LATCHED, 0);
         let model = self.model;
@@ -241,7 +243,7 @@ impl Cpu {
             Fault::Loadall => return self.shut_down(bus, "LOADALL"),
             Fault::VectorBeyondLimit => return self.shut_down(bus, "an interrupt beyond the limit set by LIDT"),
         };
-        self.raise(bus, vector);
+        self.raise(bus, EventKind::Exception, vector);
     }
 }
 
@@ -261,8 +263,44 @@ fn describe(opcode: u16) -> String {
 impl Guest for Cpu {
     const ENDIAN: Endian = Endian::Little;
 
+    #[rustfmt::skip]
+    const REGISTERS: &[(&str, u8)] = &[
+        ("ax", 16), ("cx", 16), ("dx", 16), ("bx", 16), ("sp", 16), ("bp", 16), ("si", 16), ("di", 16),
+        ("es", 16), ("cs", 16), ("ss", 16), ("ds", 16), ("ip", 16), ("flags", 16),
+    ];
+
     type Model = Model;
     type Fault = Fault;
+
+    fn architecture(&self) -> Architecture {
+        if self.model == Model::I8086 { Architecture::I8086 } else { Architecture::I80286 }
+    }
+
+    #[inline]
+    fn read_registers(&self, values: &mut [u32; MOST_REGISTERS]) {
+        for (value, &register) in values.iter_mut().zip(Reg16::VARIANTS) {
+            *value = self.reg16(register).into();
+        }
+        for (value, &segment) in values[FIRST_SEGMENT..].iter_mut().zip(Segment::VARIANTS) {
+            *value = self.segment(segment).into();
+        }
+        (values[IP], values[FLAGS]) = (self.pc().offset.into(), self.flags().bits().into());
+    }
+
+    fn set_register(&mut self, index: usize, value: u32, _memory: &Memory) {
+        match index {
+            ..FIRST_SEGMENT => self.set_reg16(Reg16::VARIANTS[index], value as u16),
+            FIRST_SEGMENT..IP => self.set_segment(Segment::VARIANTS[index - FIRST_SEGMENT], value as u16),
+            IP => self.set_pc(FarPointer::new(self.pc().segment, value as u16)),
+            FLAGS => self.set_flags(Flags::from_bits_retain(value as u16)),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn code_address(pc: u32) -> u32 {
+        FarPointer::from(pc).linear()
+    }
 
     #[inline(always)]
     fn model(&self) -> Model {

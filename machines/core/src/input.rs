@@ -32,6 +32,18 @@ pub enum Input {
     Console(String),
     /// No more console text will come.
     ConsoleEnd,
+    /// A debugger's write to a space, which reaches devices as the CPU's would, but takes no time.
+    Poke {
+        space: usize,
+        address: u32,
+        bytes: Vec<u8>,
+    },
+    /// A debugger's change to a register, by the indices in [`Machine::cpus`](crate::Machine::cpus).
+    SetRegister {
+        cpu: usize,
+        register: usize,
+        value: u32,
+    },
 }
 
 #[derive(

@@ -3,6 +3,7 @@
 
 mod frame;
 mod input;
+mod inspect;
 mod machine;
 mod pipe;
 mod scheduler;
@@ -11,12 +12,16 @@ mod unsupported;
 
 pub use frame::Frame;
 pub use input::{Input, Key, MouseButton};
+pub use inspect::{Beam, Chip, Command, Image, Inspect, PixelSource, Region, RegionKind, Voice};
 pub use machine::{
     Counters, CpuView, Machine, MediaError, MemorySpace, Module, Output, Overlay, Register, SAMPLE_RATE, Sample, Stop,
 };
 pub use pipe::Pipe;
 pub use scheduler::{Rate, Scheduler};
 pub use snapshot::{Snapshot, SnapshotError};
-pub use undercroft_cpu::{Endian, Maker, Observer, Transfer};
+pub use undercroft_cpu::{
+    Architecture, Clock, Control, Core, Direction, Endian, Event, EventKind, Interest, MOST_REGISTERS, Maker, Observer,
+    Observers, PAGE_SIZE, Space, Transfer, Watched, Width,
+};
 pub use undercroft_jit::EngineKind;
 pub use unsupported::{Unsupported, UnsupportedLog};

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_bytes::ByteBuf;
-use undercroft_cpu::{Endian, Observer};
+use undercroft_cpu::{Architecture, Endian, Guest, Observer, PC};
 
-use crate::{Frame, Input, Snapshot, SnapshotError, UnsupportedLog};
+use crate::{Frame, Input, Inspect, Snapshot, SnapshotError, UnsupportedLog};
 
 /// Every machine's sound comes at this many samples a second.
 pub const SAMPLE_RATE: u32 = 48_000;
@@ -18,7 +18,7 @@ pub type Overlay = BTreeMap<String, ByteBuf>;
 
 /// A whole computer. Its state is a function of its media, its settings and its timed input: neither the engine, nor
 /// the [`Output`], nor where runs pause, nor any `&self` method makes a difference to it.
-pub trait Machine {
+pub trait Machine: Inspect {
     /// Runs to the end of the frame, or to the first instruction boundary at or after cycle `until` if that is sooner.
     fn run(&mut self, until: u64, observer: Option<&mut dyn Observer>) -> Stop;
 
@@ -111,6 +111,28 @@ pub struct CpuView {
     /// The value that an [`Observer`] is given: on the x86, CS in the high half and IP in the low.
     pub pc: u32,
     pub registers: Vec<Register>,
+    pub architecture: Architecture,
+    /// The index of the space that its addresses are in.
+    pub space: usize,
+    /// The next instruction's address in that space.
+    pub code_address: u32,
+    /// This CPU's, since power-on.
+    pub instructions: u64,
+}
+
+impl CpuView {
+    pub fn of<G: Guest>(name: &'static str, cpu: &G, space: usize, instructions: u64) -> Self {
+        let pc = cpu.slots()[usize::from(PC.0)];
+        Self {
+            name,
+            pc: G::visible_pc(pc),
+            registers: cpu.named_registers().map(|(name, bits, value)| Register { name, bits, value }).collect(),
+            architecture: cpu.architecture(),
+            space,
+            code_address: G::code_address(pc),
+            instructions,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use undercroft_cpu::{Direction, Guest, Maker, Space, Transfer};
+use undercroft_cpu::{Direction, Guest, Maker, Space};
 use undercroft_machine::Stop;
 use undercroft_x86::{Cpu, FarPointer, Flags, Model, Reg8, Reg16, Segment};
 
@@ -71,6 +71,8 @@ impl Context<'_> {
     }
 
     pub fn read_linear(&mut self, address: u32, bytes: &mut [u8]) {
+        let maker = || Maker::Firmware { service: self.service, file: None };
+        self.board.memory.report_read(maker, address, bytes.len() as u32);
         for (index, byte) in (0..).zip(bytes) {
             *byte = self.board.read_byte(address.wrapping_add(index));
         }
@@ -87,23 +89,14 @@ impl Context<'_> {
 
     fn write(&mut self, address: u32, bytes: &[u8], file: Option<(&str, u64)>) {
         self.board.write_block(address, bytes);
-        self.report(Direction::Write, Space::Memory, address, bytes.len(), None, file);
+        let file = || file.map(|(name, offset)| (name.to_owned(), offset));
+        let maker = || Maker::Firmware { service: self.service, file: file() };
+        self.board.memory.report_write(maker, address, bytes.len() as u32);
     }
 
-    fn report(
-        &mut self,
-        direction: Direction,
-        space: Space,
-        address: u32,
-        length: usize,
-        value: Option<u32>,
-        file: Option<(&str, u64)>,
-    ) {
-        if self.board.memory.is_observed() && length > 0 {
-            let file = file.map(|(name, offset)| (name.to_owned(), offset));
-            let maker = Maker::Firmware { service: self.service, file };
-            self.board.memory.report(Transfer { maker, direction, space, address, length: length as u32, value });
-        }
+    fn report_port(&mut self, direction: Direction, port: u16, value: u8) {
+        let maker = || Maker::Firmware { service: self.service, file: None };
+        self.board.memory.report(maker, direction, Space::Port, (port.into(), 1), Some(value.into()));
     }
 
     pub fn read_bytes(&mut self, at: FarPointer, bytes: &mut [u8]) {
@@ -173,12 +166,12 @@ impl Context<'_> {
 
     pub fn input(&mut self, port: u16) -> u8 {
         let value = self.board.read_port(port, self.site);
-        self.report(Direction::Read, Space::Port, port.into(), 1, Some(value.into()), None);
+        self.report_port(Direction::Read, port, value);
         value
     }
 
     pub fn output(&mut self, port: u16, value: u8) {
-        self.report(Direction::Write, Space::Port, port.into(), 1, Some(value.into()), None);
+        self.report_port(Direction::Write, port, value);
         self.board.write_port(port, value, self.site);
     }
 }

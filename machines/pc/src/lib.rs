@@ -7,6 +7,7 @@ mod board;
 mod context;
 mod dma;
 mod firmware;
+mod inspect;
 mod keyboard;
 mod memory_map;
 mod opl;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use undercroft_cpu::{Endian, Marks, Memory, Width};
+use undercroft_cpu::{Addressing, Endian, Marks, Memory, Width};
 
 use crate::board::Board;
 use crate::{OPEN_BUS, Rom, rom, vga};
@@ -19,7 +19,8 @@ pub fn new(rom: &Rom) -> Memory {
     memory.poke_bytes(rom::AREA.start, rom.image());
     memory.set_marks(rom::AREA, Marks::WRITE_DEVICE, true);
     memory.set_marks(MEGABYTE..REACH, Marks::DEVICE, true);
-    memory.track_writes(RAM);
+    memory.track_writes(RAM.start..vga::WINDOW.end);
+    memory.set_addressing(Addressing { canonical: |address| address % MEGABYTE, ..Addressing::FLAT });
     memory
 }
 

@@ -4,16 +4,18 @@ use std::ops::RangeInclusive;
 
 use oem_cp::{Cp437, IncompleteCp};
 use sha2::{Digest, Sha256};
+use undercroft_cpu::{Event, EventKind, Guest, settle};
 use undercroft_jit::Engine;
 use undercroft_machine::{
     Counters, CpuView, Endian, EngineKind, Frame, Input, Machine, MediaError, MemorySpace, Module, Observer, Output,
-    Overlay, Register, Sample, Snapshot, SnapshotError, Stop, UnsupportedLog,
+    Overlay, Sample, Snapshot, SnapshotError, Stop, UnsupportedLog,
 };
-use undercroft_x86::{Cpu, FarPointer, Flags, Model};
+use undercroft_x86::{Cpu, FarPointer, Flags, Model, Reg16};
 
 use crate::board::Board;
 use crate::memory_map::MEGABYTE;
 use crate::sound::{Mixer, Signal};
+use crate::vga::PLANES_SIZE;
 use crate::{Context, Firmware, Rom};
 
 const MHZ: RangeInclusive<u32> = 1..=10_000;
@@ -53,9 +55,9 @@ impl Pc {
     }
 
     /// Runs the CPU up to the clock's deadline at most, and then any service that it called.
-    fn run_slice(&mut self, mut observer: Option<&mut (dyn Observer + '_)>) {
+    fn run_slice(&mut self, observer: Option<&mut (dyn Observer + '_)>) {
         let Self { cpu, engine, board, firmware, .. } = self;
-        match cpu.run(engine, board, observer.as_deref_mut()) {
+        match cpu.run(engine, board, observer) {
             Some(undercroft_x86::Stop::Paused) => board.stop = Some(Stop::Paused),
             Some(undercroft_x86::Stop::Unsupported { what, pc, fatal }) => {
                 board.unsupported.note(&what, pc);
@@ -70,6 +72,7 @@ impl Pc {
             board.unsupported.note("floating-point arithmetic (needs a 287 or 387 coprocessor)", pc);
         }
         if let Some((service, site)) = board.call.take() {
+            board.memory.announce(|| Event::new(EventKind::Service, service, [("ax", cpu.reg16(Reg16::AX).into())]));
             firmware.service(service, &mut Context { cpu, board, service, site });
             if let Some(label) = board.missing_label.take() {
                 board.finish(Stop::Stuck(format!("{service} needs the label {label:?}, which this ROM lacks")));
@@ -78,18 +81,17 @@ impl Pc {
         if cpu.is_halted() && !cpu.flags().contains(Flags::IF) {
             board.finish(Stop::Stuck(format!("the processor halted with interrupts off, before {}", cpu.pc())));
         }
-        if let Some(observer) = observer {
-            board.memory.tell(observer);
-        }
     }
 }
 
 impl Machine for Pc {
     fn run(&mut self, until: u64, mut observer: Option<&mut dyn Observer>) -> Stop {
+        self.board.memory.observe(observer.as_deref());
         loop {
             let board = &mut self.board;
             board.fire_due_events();
-            if let Some(stop) = board.stop.take() {
+            let pause = (!settle(&mut self.cpu, board, observer.as_deref_mut())).then_some(Stop::Paused);
+            if let Some(stop) = board.stop.take().or(pause) {
                 return stop;
             }
             if board.clock.now >= board.vga.frame_end() {
@@ -150,6 +152,18 @@ impl Machine for Pc {
             Input::Key { key, down } => board.with_keyboard(|keyboard, now| keyboard.set_key(*key, *down, now)),
             Input::Console(text) => board.chips.pipe.write(text, |letter| Cp437::from_char_lossy(letter).0),
             Input::ConsoleEnd => board.chips.pipe.close(),
+            Input::Poke { space, address, bytes } => {
+                for (index, &byte) in (0..).zip(bytes) {
+                    let address = address.wrapping_add(index);
+                    match space {
+                        0 => board.write_byte(address, byte),
+                        _ => board.vga.poke_planes(address, byte, &mut board.memory),
+                    }
+                }
+                let start = if *space == 0 { *address } else { board.vga.address_in_window(*address) };
+                board.memory.note_written(start, bytes.len() as u32);
+            }
+            Input::SetRegister { register, value, .. } => cpu.set_register(*register, *value, &board.memory),
             Input::MouseButton { .. } | Input::MouseMove { .. } | Input::MouseTo { .. } | Input::Disk { .. } => {
                 firmware.input(input, &mut Context { cpu, board, service: "input", site: FarPointer::default() })?;
             }
@@ -159,17 +173,19 @@ impl Machine for Pc {
     }
 
     fn cpus(&self) -> Vec<CpuView> {
-        let registers = self.cpu.registers().map(|(name, value)| Register { name, bits: 16, value: value.into() });
-        vec![CpuView { name: "x86", pc: self.cpu.pc().into(), registers: registers.collect() }]
+        vec![CpuView::of("x86", &self.cpu, 0, self.board.clock.instructions)]
     }
 
     fn spaces(&self) -> Vec<MemorySpace> {
-        vec![MemorySpace { name: "memory", size: MEGABYTE, endian: Endian::Little }]
+        let space = |name, size| MemorySpace { name, size, endian: Endian::Little };
+        vec![space("memory", MEGABYTE), space("planes", PLANES_SIZE)]
     }
 
-    fn peek(&self, _space: usize, address: u32, bytes: &mut [u8]) {
+    fn peek(&self, space: usize, address: u32, bytes: &mut [u8]) {
+        let board = &self.board;
         for (index, byte) in (0..).zip(bytes) {
-            *byte = self.board.peek_byte(address.wrapping_add(index));
+            let address = address.wrapping_add(index);
+            *byte = if space == 0 { board.peek_byte(address) } else { board.vga.peek_planes(address, &board.memory) };
         }
     }
 

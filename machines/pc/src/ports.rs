@@ -158,6 +158,8 @@ impl Board {
         if let Some(mixer) = &mut self.mixer {
             mixer.follow_opl(&self.chips, self.clock.now);
         }
+        self.memory
+            .announce(|| undercroft_cpu::Event::sound_write("OPL2", self.chips.opl.selected().into(), value.into()));
         self.chips.opl.write(value, self.ticks(opl::SAMPLES_PER_SECOND));
         self.chips.opl.is_speaking().then_some("the OPL2's composite sine mode")
     }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 use undercroft_cpu::Width;
 use undercroft_formats::disc::{Disc, RAW_SECTOR_SIZE, RawSector};
-use undercroft_machine::{Snapshot, SnapshotError};
+use undercroft_machine::{Chip, Snapshot, SnapshotError};
 
 use buffer::Buffer;
 use command::Command;
@@ -152,6 +152,20 @@ impl CdBlock {
             Width::Word => word.into(),
             Width::Long => u32::from(word) << 16 | u32::from(self.read_word(offset)),
         }
+    }
+
+    /// If a read there would give a word of the disc's user data, where that is: in bytes from block 0.
+    pub fn data_position(&self, offset: u32) -> Option<u64> {
+        self.state.transfer.as_ref().filter(|_| matches!(Register::at(offset), Register::Data))?.position()
+    }
+
+    pub fn chip(&self) -> Chip {
+        let state = &self.state;
+        Chip::new("cd")
+            .with("hirq", state.hirq)
+            .with("mask", state.mask)
+            .with("cr", state.response)
+            .with("drive", &state.drive)
     }
 
     fn read_word(&mut self, offset: u32) -> u16 {

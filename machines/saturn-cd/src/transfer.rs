@@ -55,6 +55,9 @@ pub struct Transfer {
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
     words_moved: u32,
+    /// Where on the disc each sector was, when it is their user data that is moved.
+    #[serde(default)]
+    fads: Vec<u32>,
 }
 
 impl Transfer {
@@ -66,6 +69,15 @@ impl Transfer {
     pub fn word(&self) -> Option<u16> {
         let pair = self.bytes.as_chunks().0.get(self.words_moved as usize)?;
         (!matches!(self.purpose, Purpose::Put { .. })).then(|| u16::from_be_bytes(*pair))
+    }
+
+    /// Where the next word is in the disc's user data, counted in bytes from block 0.
+    pub fn position(&self) -> Option<u64> {
+        /// The frame address of block 0.
+        const FIRST_FAD: u32 = 150;
+        let (sector, offset) =
+            (2 * self.words_moved as usize / DATA_SECTOR_SIZE, 2 * self.words_moved as usize % DATA_SECTOR_SIZE);
+        Some(u64::from(self.fads.get(sector)?.checked_sub(FIRST_FAD)?) * DATA_SECTOR_SIZE as u64 + offset as u64)
     }
 
     pub fn pass_word(&mut self) {
@@ -86,7 +98,7 @@ impl CdBlock {
         if self.state.transfer.is_some() {
             return Err(Refusal::Wait);
         }
-        self.state.transfer = Some(Transfer { purpose, bytes, words_moved: 0 });
+        self.state.transfer = Some(Transfer { purpose, bytes, words_moved: 0, fads: Vec::new() });
         self.raise(Hirq::DRDY);
         Ok(Response::Report)
     }
@@ -111,6 +123,11 @@ impl CdBlock {
         let sectors = self.state.buffer.partitions[partition][span.clone()].iter();
         let parts: Vec<_> = sectors.map(|sector| self.state.get_length.part(&sector.bytes)).collect();
         let response = self.open_transfer(Purpose::Get, parts.concat())?;
+        if let (Some(transfer), SectorLength::UserData) = (&mut self.state.transfer, self.state.get_length) {
+            transfer.fads =
+                self.state.buffer.partitions[partition][span.clone()].iter().map(|sector| sector.fad).collect();
+            transfer.fads.retain(|_| transfer.bytes.len() == span.len() * DATA_SECTOR_SIZE);
+        }
         if then_delete {
             self.state.buffer.reserved = self.state.buffer.partitions[partition].drain(span).count();
         }

@@ -3,6 +3,7 @@
 //! Time is in the 68000's cycles, 256 to a sample. Both chips run only when the board calls, which it does at times
 //! that follow from the guest alone; so their state needs no catching up to be saved.
 
+mod backlog;
 mod control;
 mod dsp;
 mod resampler;
@@ -10,11 +11,14 @@ mod scsp;
 mod slot;
 
 use serde::{Deserialize, Serialize};
-use undercroft_cpu::{Access, Bus, Clock, Endian, Marks, Memory, MemoryImage, Width};
+use undercroft_cpu::{
+    Access, Addressing, Bus, Clock, Endian, Event, Guest, Maker, Marks, Memory, MemoryImage, Observer, Width, settle,
+};
 use undercroft_jit::{Engine, EngineKind};
 use undercroft_m68k::{Cpu, InterruptBus, Stop, Vector};
-use undercroft_machine::{Sample, Snapshot, SnapshotError};
+use undercroft_machine::{Chip, CpuView, Sample, Snapshot, SnapshotError, Voice};
 
+use backlog::Backlog;
 use resampler::Resampler;
 use scsp::Scsp;
 
@@ -25,6 +29,11 @@ const ADDRESS_MASK: u32 = (1 << ADDRESS_BITS) - 1;
 /// Nothing answers from here to the registers: there is no mirror.
 const RAM_SIZE: u32 = 0x8_0000;
 const REGISTERS: u32 = 0x10_0000;
+const REGISTER_BYTES: u32 = 0x1000;
+/// Where the main CPUs see it all.
+const BASE: u32 = 0x05A0_0000;
+/// After the two SH-2s.
+pub const CPU_INDEX: usize = 2;
 /// How often the board looks for an interrupt that the 68000 may have sent it.
 const INTERRUPT_GRID: u64 = 8 * TICKS_PER_SAMPLE;
 
@@ -54,6 +63,9 @@ impl SoundBus {
 
     fn store(&mut self, address: u32, width: Width, value: u32) {
         let lane = 8 - address % 2 * 8;
+        if address & ADDRESS_MASK >= REGISTERS && width != Width::Long {
+            self.memory.announce(|| Event::sound_write("SCSP", address % REGISTER_BYTES, value & width.mask()));
+        }
         match (address & ADDRESS_MASK, width) {
             (..RAM_SIZE, _) => self.memory.poke(Endian::Big, width, address, value),
             (RAM_SIZE..REGISTERS, _) => {}
@@ -74,6 +86,10 @@ impl Bus for SoundBus {
 
     fn clock(&mut self) -> &mut Clock {
         &mut self.clock
+    }
+
+    fn cpu_index(&self) -> usize {
+        CPU_INDEX
     }
 
     fn read_device(&mut self, access: Access) -> u32 {
@@ -109,6 +125,8 @@ impl InterruptBus for SoundBus {
 struct State {
     cpu: Option<Cpu>,
     cpu_time: u64,
+    #[serde(default)]
+    instructions: u64,
     board_time: u64,
     scsp: Scsp,
     ram: MemoryImage,
@@ -122,15 +140,24 @@ pub struct Sound {
     /// The last catch-up. The 68000 may be part of an instruction beyond it.
     now: u64,
     note: Option<String>,
+    backlog: Option<Backlog>,
 }
 
 impl Sound {
     pub fn new(engine: EngineKind) -> Self {
         let mut memory = Memory::new(ADDRESS_BITS);
         memory.set_marks(RAM_SIZE..ADDRESS_MASK + 1, Marks::DEVICE, true);
+        memory.track_writes(0..RAM_SIZE);
+        memory.set_addressing(Addressing {
+            canonical: |address| {
+                BASE + if address < REGISTERS { address } else { REGISTERS + address % REGISTER_BYTES }
+            },
+            place: |address| address.checked_sub(BASE).filter(|&place| place < RAM_SIZE),
+            at_place: |place| BASE + place,
+        });
         let (clock, scsp, resampler) = Default::default();
         let bus = SoundBus { memory, clock, scsp, resampler, listening: false };
-        Self { cpu: None, engine: Engine::new(engine), bus, now: 0, note: None }
+        Self { cpu: None, engine: Engine::new(engine), bus, now: 0, note: None, backlog: None }
     }
 
     /// Resets the registers and holds the 68000. RAM is kept.
@@ -177,12 +204,46 @@ impl Sound {
             bus.run_scsp(bus.clock.now);
             let wait = bus.scsp.control.samples_to_interrupt(bus.scsp.sample);
             bus.clock.deadline = wait.map_or(now, |wait| now.min((bus.scsp.sample + wait) * TICKS_PER_SAMPLE));
-            if let Some(Stop::Halted { pc }) = cpu.run(&mut self.engine, bus, None) {
+            let mut observer = self.backlog.as_mut().map(|backlog| backlog as &mut dyn Observer);
+            if let Some(Stop::Halted { pc }) = cpu.run(&mut self.engine, bus, observer.as_deref_mut()) {
                 self.note = Some(format!("a double fault of the sound CPU at {pc:06X}"));
             }
+            settle(cpu, bus, observer);
         }
         bus.clock.now = bus.clock.now.max(now);
         bus.run_scsp(now);
+    }
+
+    /// Passes on what was noted outside the 68000's instructions, such as the SH-2s' writes to registers.
+    pub fn pass_news(&mut self, to: &mut Memory) {
+        to.take_news_from(&mut self.bus.memory);
+    }
+
+    /// `space` is the index of its address space.
+    pub fn view(&self, space: usize) -> CpuView {
+        match self.backlog.as_ref().and_then(|backlog| backlog.shown.as_ref()) {
+            Some(shown) => CpuView::of("sound", &shown.cpu, space, shown.clock.instructions),
+            None => {
+                let cpu = self.cpu.clone().unwrap_or_else(|| Cpu::new(&self.bus.memory));
+                CpuView::of("sound", &cpu, space, self.bus.clock.instructions)
+            }
+        }
+    }
+
+    pub fn set_register(&mut self, register: usize, value: u32) {
+        self.cpu.iter_mut().for_each(|cpu| cpu.set_register(register, value, &self.bus.memory));
+    }
+
+    pub fn take_written_pages(&mut self) -> Vec<u32> {
+        self.bus.memory.take_written_pages()
+    }
+
+    pub fn chip(&self) -> Chip {
+        self.bus.scsp.chip()
+    }
+
+    pub fn voices(&self) -> Vec<Voice> {
+        self.bus.scsp.voices()
     }
 
     /// When to look for an interrupt to the main CPU.
@@ -216,7 +277,10 @@ impl Sound {
     pub fn save(&self) -> Snapshot {
         let SoundBus { memory, clock, scsp, resampler, .. } = &self.bus;
         let (cpu, scsp, ram) = (self.cpu.clone(), scsp.clone(), memory.save(0..RAM_SIZE));
-        Snapshot::new(&State { cpu, cpu_time: clock.now, board_time: self.now, scsp, ram }, resampler)
+        Snapshot::new(
+            &State { cpu, cpu_time: clock.now, instructions: clock.instructions, board_time: self.now, scsp, ram },
+            resampler,
+        )
     }
 
     pub fn check(&self, snapshot: &Snapshot, now: u64) -> Result<(), SnapshotError> {
@@ -227,6 +291,7 @@ impl Sound {
         let (state, resampler) = open(snapshot, now)?;
         self.bus.memory.restore(&state.ram);
         (self.cpu, self.now, self.bus.clock.now) = (state.cpu, state.board_time, state.cpu_time);
+        (self.bus.clock.instructions, self.backlog) = (state.instructions, None);
         (self.bus.scsp, self.bus.resampler) = (state.scsp, resampler);
         Ok(())
     }
@@ -237,6 +302,7 @@ fn open(snapshot: &Snapshot, now: u64) -> Result<(State, Resampler), SnapshotErr
     let times = [state.cpu_time, state.board_time, state.scsp.sample.saturating_mul(TICKS_PER_SAMPLE)];
     let is_valid = times.iter().all(|time| time.abs_diff(now) <= TICKS_PER_SECOND)
         && (state.ram.start, state.ram.bytes.len()) == (0, RAM_SIZE as usize)
+        && state.instructions < u64::MAX / 2
         && state.scsp.dsp.is_valid();
     is_valid.then_some((state, resampler)).ok_or(SnapshotError::Mismatch("the sound's state is impossible".into()))
 }
@@ -261,6 +327,10 @@ fn read_ram(memory: &Memory, width: Width, address: u32) -> u32 {
 fn write_ram(memory: &mut Memory, address: u32, word: u16) {
     if address % REGISTERS < RAM_SIZE {
         memory.poke(Endian::Big, Width::Word, address % REGISTERS, word.into());
+        if memory.is_observed() {
+            let maker = || Maker::Dma { channel: "SCSP", source: (BASE + REGISTERS).into() };
+            memory.report_write(maker, address % REGISTERS, 2);
+        }
     }
 }
 

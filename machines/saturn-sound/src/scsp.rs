@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use undercroft_cpu::{Memory, Width};
-use undercroft_machine::Sample;
+use undercroft_machine::{Chip, Sample, Voice};
 
 use crate::control::{Control, DMA_END};
 use crate::dsp::{COEF, Dsp};
@@ -48,6 +48,15 @@ pub struct Scsp {
 }
 
 impl Scsp {
+    pub fn chip(&self) -> Chip {
+        let chip = Chip::new("scsp").with("mvol", self.mvol).with("", &self.control).with("dma", self.dma);
+        self.slots.iter().enumerate().fold(chip, |chip, (number, slot)| slot.describe(chip, number))
+    }
+
+    pub fn voices(&self) -> Vec<Voice> {
+        self.slots.iter().enumerate().map(|(number, slot)| slot.voice(number)).collect()
+    }
+
     pub fn at(sample: u64) -> Self {
         Self { sample, ..Self::default() }
     }

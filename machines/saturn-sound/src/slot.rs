@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 use undercroft_cpu::{Memory, Width};
+use undercroft_machine::{Chip, Voice};
 
 use crate::{field, read_ram, sign_extend};
 
@@ -23,6 +24,11 @@ macro_rules! fields {
             pub fn $name(&self) -> u32 {
                 field(self.registers[$word], $low, $count)
             })*
+
+            pub fn describe(&self, chip: Chip, number: usize) -> Chip {
+                let fields = [$((stringify!($name), self.$name())),*];
+                fields.into_iter().fold(chip, |chip, (name, value)| chip.with(&format!("slot{number}.{name}"), value))
+            }
         }
     };
 }
@@ -65,6 +71,14 @@ pub struct Slot {
 }
 
 impl Slot {
+    pub fn voice(&self, number: usize) -> Voice {
+        const SAMPLES_PER_SECOND: u64 = 44_100;
+        let hertz =
+            (SAMPLES_PER_SECOND * u64::from(0x400 + self.fns())) << (sign_extend(self.oct() as i32, 4) + 8) >> 18;
+        let level = ((0xFF - self.tl()) * 100 / 0xFF) as u8;
+        Voice { name: format!("slot {number}"), is_on: self.sounding, hertz: hertz as u32, level }
+    }
+
     /// KYONEX. A key that is down already does not start again.
     pub fn execute_key(&mut self) {
         if self.kyonb() == 0 {

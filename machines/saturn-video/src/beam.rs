@@ -63,7 +63,7 @@ pub struct Format {
     pub lines: u16,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Beam {
     pub standard: Standard,
     clock: DotClock,
@@ -96,6 +96,19 @@ impl Beam {
             DotClock::Fast => (1820, 1728),
         };
         Lines { origin: self.origin, length, hblank }
+    }
+
+    /// Line 0 is the picture's first.
+    pub fn view(&self, now: u64) -> undercroft_machine::Beam {
+        let lines = if self.standard == Standard::Pal { 313 } else { 263 };
+        let begun = now.saturating_sub(self.origin) / self.length();
+        let next_line = self.origin + (begun + 1) * self.length();
+        undercroft_machine::Beam { line: (begun as u32 + lines - 1) % lines, lines, next_line }
+    }
+
+    /// A beam that shows a whole field in that format.
+    pub fn showing(self, format: Format) -> Self {
+        Self { blanked: !format.display, scan: format.scan, height: format.lines.min(self.max_height()), ..self }
     }
 
     fn length(&self) -> u64 {

@@ -11,7 +11,7 @@ mod vdp2;
 mod video;
 
 pub use beam::{DotClock, Lines, Standard};
-pub use video::{Signal, Video};
+pub use video::{FRAMEBUFFER, LAYERS, Signal, Video};
 
 /// The low `bits` of a value, as a signed number.
 const fn signed(value: u32, bits: u32) -> i32 {

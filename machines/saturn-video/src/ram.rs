@@ -9,6 +9,7 @@ use undercroft_cpu::Width;
 pub type Vram = Ram<0x8_0000>;
 
 /// `SIZE` is a power of two.
+#[derive(Clone)]
 pub struct Ram<const SIZE: usize>(Box<[u8; SIZE]>);
 
 impl<const SIZE: usize> Ram<SIZE> {

@@ -1,5 +1,6 @@
 //! The main board, as the bus of whichever CPU is running.
 
+use std::collections::VecDeque;
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ use crate::map::{self, EXTERNAL_MASK, Partition, Region};
 use crate::scu::Scu;
 use crate::sh7604::{FTCSR, OnChip, Request};
 use crate::smpc::Smpc;
-use crate::timebase::Timebase;
+use crate::timebase::{LAST_CYCLE, Timebase};
 use crate::turns::{Side, SlaveState, Turns};
 use crate::{Config, Firmware};
 
@@ -55,6 +56,8 @@ pub struct Board {
     /// For how long DMA has just taken the bus. The clock moves on once the access or event that began it is over.
     pub stall: u64,
     pub devices_read: DevicesRead,
+    /// While observed, where on the disc each word was that has just been read from the CD block.
+    pub disc_words: VecDeque<Option<u64>>,
     pub backup_revision: u64,
     pub unsupported: UnsupportedLog,
     /// Who last touched a device, for the notes on what is unsupported.
@@ -86,6 +89,7 @@ impl Board {
             cd: CdBlock::new(config.discs.first().cloned()),
             stall: 0,
             devices_read: DevicesRead::None,
+            disc_words: VecDeque::new(),
             backup_revision: 0,
             unsupported: UnsupportedLog::default(),
             pc: 0,
@@ -214,13 +218,29 @@ impl Bus for Board {
         &mut self.clock
     }
 
+    #[inline]
+    fn cpu_index(&self) -> usize {
+        self.chips.turns.running as usize
+    }
+
+    fn machine_clock(&mut self) -> Clock {
+        let [now, deadline] =
+            [self.clock.now, self.clock.deadline.min(LAST_CYCLE)].map(|cycle| self.chips.timebase.time_at(cycle));
+        Clock { now, deadline, ..self.clock }
+    }
+
     fn read_device(&mut self, Access { address, width, pc, .. }: Access) -> u32 {
         let address = address & !(width.bytes() - 1);
         self.devices_read =
             self.devices_read.max(if address == FTCSR { DevicesRead::Ftcsr } else { DevicesRead::Others });
         match Partition::of(address) {
             Partition::Cached | Partition::Through => self.with_chips(pc, |board| {
+                board.disc_words.clear();
                 let value = board.read_external(address, width);
+                if !board.disc_words.is_empty() {
+                    // As if the disc had written to the port, so that what is read there has a source.
+                    board.report_disc_words(address, width.bytes());
+                }
                 board.clock.now += u64::from(Region::of(address).wait(Direction::Read, width));
                 value
             }),

@@ -111,6 +111,10 @@ impl Board {
     }
 
     pub fn wire_sound(&mut self) {
+        self.sound.pass_news(&mut self.memory);
+        if self.sound.has_backlog() {
+            self.clock.end_slice();
+        }
         while let Some(note) = self.sound.take_note() {
             self.note(note);
         }

@@ -1,6 +1,6 @@
 //! Accesses to what lies outside the CPUs, by a CPU or by DMA. They take no time here.
 
-use undercroft_cpu::{Direction, Endian, Maker, Space, Transfer, WINDOW_SIZE, Width};
+use undercroft_cpu::{Endian, Event, EventKind, Maker, WINDOW_SIZE, Width};
 
 use crate::board::Board;
 use crate::lanes::{gather, part_of, scatter};
@@ -12,6 +12,11 @@ impl Board {
         let address = address & EXTERNAL_MASK & !(width.bytes() - 1);
         match Region::of(address) {
             Region::Cd => {
+                if self.memory.is_observed() {
+                    let position = self.cd.data_position(address - CD);
+                    self.disc_words
+                        .extend((0..width.bytes().div_ceil(2)).map(|word| Some(position? + 2 * u64::from(word))));
+                }
                 let value = self.cd.read(self.ticks(), address - CD, width);
                 self.wire_cd();
                 value
@@ -110,11 +115,39 @@ impl Board {
         }
     }
 
-    /// Tells the observer of a block that DMA has written.
+    /// Tells the observer of a block that DMA has moved.
     pub fn report_dma(&mut self, channel: &'static str, source: u32, address: u32, length: u32) {
-        let maker = Maker::Dma { channel, source: source.into() };
-        let (direction, space) = (Direction::Write, Space::Memory);
-        self.memory.report(Transfer { maker, direction, space, address, length, value: None });
+        self.memory.note_written(address, length);
+        if !self.memory.is_observed() {
+            return;
+        }
+        self.memory.announce(|| Event::dma(channel, source.into(), address, length));
+        if Region::of(source) == Region::Cd && self.disc_words.front().is_some_and(Option::is_some) {
+            return self.report_disc_words(address, length);
+        }
+        let maker = || Maker::Dma { channel, source: map::canonical(source).into() };
+        self.memory.report_read(maker, source, length);
+        self.memory.report_write(maker, address, length);
+    }
+
+    /// Tells the observer that the words read from the CD block have gone to an address, and where on the disc they were.
+    pub fn report_disc_words(&mut self, mut address: u32, length: u32) {
+        const SECTOR_BYTES: u64 = 2048;
+        let count = (length.div_ceil(2) as usize).min(self.disc_words.len());
+        let words: Vec<_> = self.disc_words.drain(..count).collect();
+        for run in
+            words.chunk_by(|&a, &b| a.map(|position| position + 2) == b && b.is_some_and(|b| b % SECTOR_BYTES != 0))
+        {
+            let length = 2 * run.len() as u32;
+            if let Some(source) = run[0] {
+                if source % SECTOR_BYTES == 0 {
+                    self.memory
+                        .announce(|| Event::new(EventKind::DiskRead, "disc", [("block", source / SECTOR_BYTES)]));
+                }
+                self.memory.report_write(|| Maker::Dma { channel: "disc", source }, address, length);
+            }
+            address = address.wrapping_add(length);
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 //! the rounds up to the end of the slice are all alike, and only their cycles and instructions need counting. The last
 //! is run, so that the timer is left as it would have been.
 
-use undercroft_cpu::{Clock, Endian, Width};
+use undercroft_cpu::{Clock, Endian, Observer, Width};
 use undercroft_sh2::Registers;
 
 use crate::Saturn;
@@ -50,6 +50,11 @@ impl Saturn {
         let opcode =
             memory.window(cpu.pc()).map(|window| memory.peek(Endian::Big, Width::Word, window.place(cpu.pc())));
         !cpu.is_sleeping() && opcode.is_some_and(|opcode| may_be_waiting(opcode as u16))
+    }
+
+    /// Whether no observer would hear of such a loop, if the CPU is in one.
+    pub(crate) fn is_out_of_sight(&self, observer: Option<&(dyn Observer + '_)>) -> bool {
+        observer.is_none()
     }
 
     fn round(&mut self) -> Round {

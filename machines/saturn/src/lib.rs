@@ -7,6 +7,7 @@ mod events;
 mod external;
 mod firmware;
 mod idle;
+mod inspect;
 mod lanes;
 mod machine;
 mod map;

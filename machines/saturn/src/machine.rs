@@ -1,26 +1,26 @@
 //! The whole machine: the run loop, and what the frontend sees.
 
-use undercroft_cpu::{Clock, Endian, Observer, Transfer, Width};
+use undercroft_cpu::{Endian, Guest, Maker, Observer, Width, settle};
 use undercroft_jit::Engine;
 use undercroft_machine::{
-    Counters, CpuView, EngineKind, Frame, Input, Machine, MediaError, MemorySpace, Module, Output, Overlay, Register,
+    Counters, CpuView, EngineKind, Frame, Input, Inspect, Machine, MediaError, MemorySpace, Module, Output, Overlay,
     Sample, Snapshot, SnapshotError, Stop, UnsupportedLog,
 };
 use undercroft_sh2::{self as sh2, Cpu, InterruptBus, Status};
 
 use crate::backup::Backup;
 use crate::board::Board;
-use crate::map::SOUND;
+use crate::inspect::{FRAMEBUFFER_SIZE, SHOWN_SPACE, SOUND_RAM_SIZE, SOUND_SPACE};
+use crate::map::{Partition, VIDEO};
 use crate::scu::next_hblank;
 use crate::sh7604::OnChip;
 use crate::state::Progress;
-use crate::timebase::Timebase;
+use crate::timebase::time_of_tick;
 use crate::turns::{SLAVE_HBLANK, Side, SlaveState};
 use crate::{CYCLES_PER_SECOND, Config, Disc, Firmware};
 
 /// No slave that got there by running is further behind the master.
 const LONGEST_LAG: u64 = 1 << 20;
-const SOUND_RAM_SIZE: u32 = 512 << 10;
 const INSTRUCTION_SIZE: u32 = 2;
 
 pub struct Saturn {
@@ -61,7 +61,7 @@ impl Saturn {
 
     /// Runs the CPU whose turn it is for one slice. Returns false if the observer paused the run.
     fn run_slice(&mut self, until: u64, observer: Option<&mut (dyn Observer + '_)>) -> bool {
-        if observer.is_none() && self.skips_waiting {
+        if self.skips_waiting && self.is_out_of_sight(observer.as_deref()) {
             self.skip_waiting(until);
             // A device that it read may have brought on either.
             let chips = &self.board.chips;
@@ -72,6 +72,21 @@ impl Saturn {
         self.run_cpu(until, observer)
     }
 
+    /// Tells the observer what every chip has noted. Returns false if it pauses the run.
+    #[inline]
+    fn settle(&mut self, observer: Option<&mut (dyn Observer + '_)>) -> bool {
+        let Some(observer) = observer else { return true };
+        let board = &mut self.board;
+        for event in board.video.take_commands(observer.interest().events, VIDEO) {
+            board.memory.announce(|| event);
+        }
+        let goes_on = board.sound.tell(observer, time_of_tick)
+            && settle(&mut self.cpus[board.chips.turns.running as usize], board, Some(observer));
+        board.memory.observe(Some(observer));
+        board.sound.observe(Some(observer));
+        goes_on
+    }
+
     pub(crate) fn running_cpu(&self) -> &Cpu {
         &self.cpus[self.board.chips.turns.running as usize]
     }
@@ -80,9 +95,7 @@ impl Saturn {
         let board = &mut self.board;
         board.clock.deadline = board.slice_end().min(until);
         let cpu = &mut self.cpus[board.chips.turns.running as usize];
-        let (timebase, others) = (board.chips.timebase, board.parked.instructions);
-        let mut observer = observer.map(|observer| SteadyObserver { observer, timebase, others });
-        match cpu.run(&mut self.engine, board, observer.as_mut().map(|observer| observer as &mut dyn Observer)) {
+        match cpu.run(&mut self.engine, board, observer) {
             Some(sh2::Stop::Paused) => return false,
             Some(sh2::Stop::Illegal { opcode, pc }) => {
                 board.pc = pc;
@@ -122,7 +135,13 @@ impl Saturn {
     fn run_slave_turn(&mut self, mut observer: Option<&mut (dyn Observer + '_)>) -> bool {
         let now = self.board.now();
         self.board.clock.now = self.board.clock.now.max(now.saturating_sub(LONGEST_LAG));
-        while self.board.chips.turns.slave == SlaveState::Running && self.board.clock.now < now {
+        loop {
+            if !self.settle(observer.as_deref_mut()) {
+                return false;
+            }
+            if self.board.chips.turns.slave != SlaveState::Running || self.board.clock.now >= now {
+                break;
+            }
             self.board.fire_on_chip_events();
             self.board.serve_stall();
             if !self.run_slice(now, observer.as_deref_mut()) {
@@ -161,7 +180,11 @@ impl Saturn {
 
 impl Machine for Saturn {
     fn run(&mut self, until: u64, mut observer: Option<&mut dyn Observer>) -> Stop {
-        self.board.memory.set_observed(observer.is_some());
+        self.board.memory.observe(observer.as_deref());
+        self.board.sound.observe(observer.as_deref());
+        if observer.is_none() {
+            drop(self.board.video.take_commands(false, VIDEO));
+        }
         loop {
             if self.board.chips.turns.running == Side::Slave && !self.run_slave_turn(observer.as_deref_mut()) {
                 return Stop::Paused;
@@ -173,9 +196,10 @@ impl Machine for Saturn {
             if std::mem::take(&mut board.chips.master_is_starting) {
                 self.cpus[Side::Master as usize] = reset_cpu(board);
             }
-            if let Some(observer) = observer.as_deref_mut() {
-                board.memory.tell(observer);
+            if !self.settle(observer.as_deref_mut()) {
+                return Stop::Paused;
             }
+            let board = &mut self.board;
             if board.chips.frame_has_ended {
                 let halt = self.halt();
                 self.board.chips.frame_has_ended = halt.is_some();
@@ -237,29 +261,46 @@ impl Machine for Saturn {
                 self.board.cd.insert(self.board.ticks(), disc);
                 self.board.wire_cd();
             }
+            Input::SetRegister { cpu, register, value } => match self.cpus.get_mut(cpu) {
+                Some(cpu) => cpu.set_register(register, value, &self.board.memory),
+                None => self.board.sound.set_register(register, value),
+            },
+            Input::Poke { space: SHOWN_SPACE, .. } => {
+                return Err(MediaError("the shown framebuffer is read-only".into()));
+            }
+            Input::Poke { space, address, ref bytes } => {
+                let address = self.canonical(space, address);
+                if !Partition::of(address).is_external() {
+                    return Err(MediaError("what is inside an SH-2 cannot be written from outside".into()));
+                }
+                self.board.write_block(address, bytes);
+                let maker = || Maker::Firmware { service: "debugger", file: None };
+                self.board.memory.report_write(maker, address, bytes.len() as u32);
+            }
             _ => {}
         }
         Ok(())
     }
 
     fn cpus(&self) -> Vec<CpuView> {
-        let view = |(name, cpu): (&'static str, &Cpu)| {
-            let state = cpu.registers();
-            let registers = state.named().map(|(name, value)| Register { name, bits: 32, value }).collect();
-            CpuView { name, pc: state.pc, registers }
-        };
-        ["master", "slave"].into_iter().zip(&self.cpus).map(view).collect()
+        let view =
+            |name, side: Side| CpuView::of(name, &self.cpus[side as usize], 0, self.board.clock_of(side).instructions);
+        vec![view("master", Side::Master), view("slave", Side::Slave), self.board.sound.view(SOUND_SPACE)]
     }
 
     fn spaces(&self) -> Vec<MemorySpace> {
         let space = |name, size| MemorySpace { name, size, endian: Endian::Big };
-        vec![space("memory", u32::MAX), space("sound", SOUND_RAM_SIZE)]
+        vec![space("memory", u32::MAX), space("sound", SOUND_RAM_SIZE), space("shown", FRAMEBUFFER_SIZE)]
     }
 
     fn peek(&self, space: usize, address: u32, bytes: &mut [u8]) {
         for (byte, offset) in bytes.iter_mut().zip(0..) {
             let address = address.wrapping_add(offset);
-            *byte = self.board.peek(if space == 0 { address } else { SOUND + address % SOUND_RAM_SIZE });
+            *byte = match space {
+                SHOWN_SPACE => self.board.video.peek_shown(address),
+                SOUND_SPACE => self.board.peek(self.canonical(space, address)),
+                _ => self.board.peek(address),
+            };
         }
     }
 
@@ -294,24 +335,5 @@ impl Machine for Saturn {
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         self.restore_state(snapshot)
-    }
-}
-
-/// Shows an observer the running CPU's clock in the units of the machine's [`Counters`].
-struct SteadyObserver<'a, 'b> {
-    observer: &'a mut (dyn Observer + 'b),
-    timebase: Timebase,
-    /// The other CPU's instructions.
-    others: u64,
-}
-
-impl Observer for SteadyObserver<'_, '_> {
-    fn instruction(&mut self, pc: u32, clock: &Clock) -> bool {
-        let [now, deadline] = [clock.now, clock.deadline].map(|cycle| self.timebase.time_at(cycle));
-        self.observer.instruction(pc, &Clock { now, deadline, instructions: clock.instructions + self.others })
-    }
-
-    fn transfer(&mut self, transfer: &Transfer) {
-        self.observer.transfer(transfer);
     }
 }

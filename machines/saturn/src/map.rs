@@ -7,7 +7,8 @@
 
 use std::ops::Range;
 
-use undercroft_cpu::{Direction, Marks, Memory, WINDOW_SIZE, Width, Window};
+use undercroft_cpu::{Addressing, Direction, Marks, Memory, WINDOW_SIZE, Width, Window};
+use undercroft_machine::RegionKind;
 
 use crate::ROM_SIZE;
 
@@ -129,6 +130,34 @@ impl Region {
     }
 }
 
+/// What has a name: its kind, its start and size, and how far its mirrors go on.
+pub const PARTS: [(&str, RegionKind, u32, u32, u32); 14] = [
+    ("high-ram", RegionKind::Ram, 0x0600_0000, WINDOW_SIZE, 0x0200_0000),
+    ("low-ram", RegionKind::Ram, 0x0020_0000, WINDOW_SIZE, WINDOW_SIZE),
+    ("rom", RegionKind::Rom, 0, ROM_SIZE as u32, WINDOW_SIZE),
+    ("vdp1-vram", RegionKind::Video, VIDEO, 0x8_0000, 0x8_0000),
+    ("vdp1-framebuffer", RegionKind::Video, VIDEO + 0x8_0000, 0x4_0000, 0x8_0000),
+    ("vdp2-vram", RegionKind::Video, 0x05E0_0000, 0x8_0000, 0x10_0000),
+    ("vdp2-cram", RegionKind::Video, 0x05F0_0000, 0x1000, 0x8_0000),
+    ("sound-ram", RegionKind::Sound, SOUND, 0x8_0000, 0x8_0000),
+    ("backup-ram", RegionKind::Registers, 0x0018_0000, 0x1_0000, 0x8_0000),
+    ("smpc", RegionKind::Registers, 0x0010_0000, 0x80, 0x8_0000),
+    ("scsp", RegionKind::Registers, SOUND + 0x10_0000, 0x1000, 0x10_0000),
+    ("vdp1", RegionKind::Registers, 0x05D0_0000, 0x20, 0x20),
+    ("vdp2", RegionKind::Registers, 0x05F8_0000, 0x200, 0x4_0000),
+    ("scu", RegionKind::Registers, SCU, 0x100, 0x1_0000),
+];
+
+/// An address without its partition, in the first of its mirrors.
+pub fn canonical(address: u32) -> u32 {
+    if !Partition::of(address).is_external() {
+        return address;
+    }
+    let address = address & EXTERNAL_MASK;
+    let part = PARTS.iter().find(|&&(_, _, start, _, span)| address.wrapping_sub(start) < span);
+    part.map_or(address, |&(_, _, start, size, _)| start + (address - start) % size)
+}
+
 /// Where in the array an external address is, if it is RAM or ROM.
 pub fn place(address: u32) -> Option<u32> {
     Region::of(address).start_in_array().map(|start| start + address % WINDOW_SIZE)
@@ -143,6 +172,11 @@ pub fn build(rom: &[u8]) -> Memory {
     install_rom(&mut memory, rom);
     memory.set_marks(ROM_PLACES, Marks::WRITE_DEVICE, true);
     memory.track_writes(RAM_PLACES);
+    memory.set_addressing(Addressing {
+        canonical,
+        place: |address| place(address).filter(|_| canonical(address) == address && address <= EXTERNAL_MASK),
+        at_place: |place| PARTS[(place / WINDOW_SIZE) as usize].2 + place % WINDOW_SIZE,
+    });
     for address in (0..=u32::MAX).step_by(WINDOW_SIZE as usize) {
         let (partition, region) = (Partition::of(address), Region::of(address));
         if let Some(start) = region.start_in_array().filter(|_| partition.is_external()) {

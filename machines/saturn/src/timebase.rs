@@ -23,6 +23,10 @@ pub const fn microseconds(count: u64) -> u64 {
     count * 28
 }
 
+pub fn time_of_tick(tick: u64) -> u64 {
+    TICKS.cycle_of(tick)
+}
+
 /// The clock, and when it was last switched.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Timebase {

@@ -4,6 +4,7 @@
 //! a time, leaving the CPU as long in between.
 
 use serde::{Deserialize, Serialize};
+use undercroft_machine::{Chip, Event, EventKind};
 
 use crate::map::Lanes;
 
@@ -82,6 +83,25 @@ impl Blitter {
             }
             _ => {}
         }
+    }
+
+    pub fn chip(&self) -> Chip {
+        Chip::new("blitter").with("halftone", &self.registers[..16]).with_named(
+            "source_x_step source_y_step source_high source_low end_mask_1 end_mask_2 end_mask_3 destination_x_step \
+             destination_y_step destination_high destination_low x_count y_count operations control",
+            self.registers[16..].iter().copied(),
+        )
+    }
+
+    /// Says that it takes a turn.
+    pub fn event(&self) -> Event {
+        let [source, address] = [SOURCE, DESTINATION].map(|register| u64::from(self.address(register)));
+        let [words, lines] = [X_COUNT, Y_COUNT].map(|register| u64::from(self.registers[register]));
+        Event::new(
+            EventKind::Draw,
+            "blitter",
+            [("source", source), ("address", address), ("words", words), ("lines", lines)],
+        )
     }
 
     fn flag(&self, flag: u16) -> bool {

@@ -28,7 +28,7 @@ pub struct Board {
     pub clock: Clock,
     pub chips: Chips,
     pub outputs: Outputs,
-    rom: Range<u32>,
+    pub rom: Range<u32>,
     /// The firmware service that the last instruction called.
     pub service: Option<u16>,
     pub frame_has_ended: bool,
@@ -127,9 +127,29 @@ impl Board {
         }
     }
 
+    /// [`store`](Self::store) for a block. The maker is told how far into it a part lies.
+    pub fn store_bytes(&mut self, address: u32, bytes: &[u8], maker: impl Fn(u64) -> Maker, pc: u32) {
+        let address = address & ADDRESS_MASK;
+        if self.is_plain_ram(address, bytes.len()) {
+            self.outputs.catch_up(self.clock.now, &self.chips, &self.memory);
+            return self.memory.write_for(|| maker(0), address, bytes);
+        }
+        let mut done = 0;
+        while let Some(&byte) = bytes.get(done) {
+            let at = address.wrapping_add(done as u32);
+            let (width, value) = match bytes.get(done + 1) {
+                Some(&low) if at.is_multiple_of(2) => (Width::Word, u16::from_be_bytes([byte, low])),
+                _ => (Width::Byte, byte.into()),
+            };
+            self.store(at, width, value, || maker(done as u64), pc);
+            done += width.bytes() as usize;
+        }
+    }
+
     /// Lets the blitter have the bus.
     pub fn blit(&mut self, pc: u32) {
         let (mut blitter, now) = (self.chips.blitter, self.clock.now);
+        self.memory.announce(|| blitter.event());
         self.clock.now = blitter.take_turn(&mut BlitterBus { board: self, pc }, now);
         self.chips.blitter = blitter;
         self.chips.wire_blitter();
@@ -244,6 +264,7 @@ struct BlitterBus<'a> {
 
 impl Words for BlitterBus<'_> {
     fn load(&mut self, address: u32) -> u16 {
+        self.board.memory.report_read(|| Maker::Dma { channel: "blitter", source: address.into() }, address & !1, 2);
         self.board.load(address & !1, Width::Word)
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use undercroft_cpu::{Endian, Maker, Width};
+use undercroft_cpu::{Endian, Event, EventKind, Maker, Width};
 use undercroft_m68k::Cpu;
 use undercroft_machine::{Pipe, Stop};
 
@@ -44,6 +44,7 @@ impl<'a> Context<'a> {
     /// Names the service, as the maker of the writes that follow.
     pub fn name(&mut self, service: &'static str) {
         self.name = service;
+        self.board.memory.announce(|| Event::new(EventKind::Service, service, []));
     }
 
     pub fn ram_size(&self) -> u32 {
@@ -89,6 +90,11 @@ impl<'a> Context<'a> {
 
     pub fn read_bytes(&mut self, address: u32, bytes: &mut [u8]) {
         let address = address & ADDRESS_MASK;
+        self.board.memory.report_read(
+            || Maker::Firmware { service: self.name, file: None },
+            address,
+            bytes.len() as u32,
+        );
         if self.board.is_plain_ram(address, bytes.len()) {
             bytes.copy_from_slice(&self.board.memory.bytes()[address as usize..][..bytes.len()]);
         } else {
@@ -121,21 +127,7 @@ impl<'a> Context<'a> {
     }
 
     fn write_for(&mut self, address: u32, bytes: &[u8], maker: impl Fn(u64) -> Maker) {
-        let (board, address) = (&mut *self.board, address & ADDRESS_MASK);
-        if board.is_plain_ram(address, bytes.len()) {
-            board.outputs.catch_up(board.clock.now, &board.chips, &board.memory);
-            return board.memory.write_for(|| maker(0), address, bytes);
-        }
-        let mut done = 0;
-        while let Some(&byte) = bytes.get(done) {
-            let at = address.wrapping_add(done as u32);
-            let (width, value) = match bytes.get(done + 1) {
-                Some(&low) if at.is_multiple_of(2) => (Width::Word, u16::from_be_bytes([byte, low])),
-                _ => (Width::Byte, byte.into()),
-            };
-            board.store(at, width, value, || maker(done as u64), self.cpu.pc());
-            done += width.bytes() as usize;
-        }
+        self.board.store_bytes(address, bytes, maker, self.cpu.pc());
     }
 
     /// Leaves the head and the controller as TOS's own transfer would. Programs go on from there without seeking.
@@ -151,6 +143,7 @@ impl<'a> Context<'a> {
     pub fn read_sector(&mut self, drive: usize, place: Place, sector: u8, address: u32) -> Result<(), FloppyError> {
         let (data, crc_error) = self.seek(drive, place, SECTOR_CYCLES).read_sector(drive, place, sector)?;
         let source = crate::floppy::source(place, sector);
+        self.board.memory.announce(|| crate::floppy::read_event(source, address, data.len()));
         self.write_for(address, &data, |done| Maker::Dma { channel: "floppy", source: source + done });
         if crc_error { Err(FloppyError::Crc) } else { Ok(()) }
     }

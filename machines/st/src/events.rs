@@ -131,6 +131,7 @@ impl Ram for DiskDma<'_> {
         let (start, end) = (address.max(crate::map::RESET_VECTORS.end), self.size.min(address + bytes.len() as u32));
         if start < end {
             let bytes = &bytes[(start - address) as usize..(end - address) as usize];
+            self.memory.announce(|| crate::floppy::read_event(source, start, bytes.len()));
             self.memory.write_for(|| Maker::Dma { channel: "floppy", source }, start, bytes);
         }
     }

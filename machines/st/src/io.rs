@@ -109,6 +109,7 @@ impl Board {
             (PSG, offset) if offset & PSG_DATA == 0 => chips.psg.select(high),
             (PSG, _) => {
                 self.outputs.before_psg_write(now, chips, &self.memory);
+                self.memory.announce(|| chips.psg.write_event(high));
                 chips.psg.write(high);
                 if chips.floppies.drives.set_port(chips.psg.port_a()) {
                     chips.floppies.track_changed(now);

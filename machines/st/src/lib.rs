@@ -11,6 +11,7 @@ mod context;
 mod events;
 mod firmware;
 mod floppy;
+mod inspect;
 mod io;
 mod keyboard;
 mod machine;

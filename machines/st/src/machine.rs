@@ -1,12 +1,12 @@
 //! The whole machine: the run loop, input, and saved states.
 
 use serde::{Deserialize, Serialize};
-use undercroft_cpu::{Clock, Endian, MemoryImage, Observer, Width};
+use undercroft_cpu::{Clock, Endian, Guest, Maker, MemoryImage, Observer, Width, settle};
 use undercroft_jit::Engine;
 use undercroft_m68k::{self as m68k, Cpu};
 use undercroft_machine::{
-    Counters, CpuView, Frame, Input, Machine, MediaError, MemorySpace, Module, Output, Overlay, Pipe, Register, Sample,
-    Snapshot, SnapshotError, Stop, UnsupportedLog,
+    Counters, CpuView, Frame, Input, Machine, MediaError, MemorySpace, Module, Output, Overlay, Pipe, Sample, Snapshot,
+    SnapshotError, Stop, UnsupportedLog,
 };
 
 use crate::board::Board;
@@ -27,7 +27,7 @@ const FRAMES_PER_CHARACTER: u64 = 2;
 pub struct St {
     cpu: Cpu,
     engine: Engine<Cpu, Board>,
-    board: Board,
+    pub(crate) board: Board,
     firmware: Box<dyn Firmware>,
     roms: Roms,
     progress: Progress,
@@ -149,9 +149,11 @@ impl St {
 impl Machine for St {
     fn run(&mut self, until: u64, mut observer: Option<&mut dyn Observer>) -> Stop {
         let mut stop = None;
+        self.board.memory.observe(observer.as_deref());
         loop {
             self.board.fire_events();
-            if let Some(stop) = stop {
+            let pause = (!settle(&mut self.cpu, &mut self.board, observer.as_deref_mut())).then_some(Stop::Paused);
+            if let Some(stop) = stop.or(pause) {
                 return stop;
             }
             if std::mem::take(&mut self.board.frame_has_ended) {
@@ -207,14 +209,19 @@ impl Machine for St {
             }
             Input::Console(ref text) => self.progress.pipe.write(text, encode_character),
             Input::ConsoleEnd => self.progress.pipe.close(),
+            Input::SetRegister { register, value, .. } => self.cpu.set_register(register, value, &self.board.memory),
+            Input::Poke { address, ref bytes, .. } => {
+                let maker = || Maker::Firmware { service: "debugger", file: None };
+                self.board.store_bytes(address, bytes, |_| maker(), self.cpu.pc());
+                self.cpu.notice_poke(address, bytes.len() as u32, &self.board.memory);
+            }
         }
-        chips.wire_keyboard(now);
+        self.board.chips.wire_keyboard(now);
         Ok(())
     }
 
     fn cpus(&self) -> Vec<CpuView> {
-        let registers = self.cpu.registers().map(|(name, bits, value)| Register { name, bits, value }).collect();
-        vec![CpuView { name: "68000", pc: self.cpu.pc(), registers }]
+        vec![CpuView::of("68000", &self.cpu, 0, self.board.clock.instructions)]
     }
 
     fn spaces(&self) -> Vec<MemorySpace> {

@@ -12,12 +12,13 @@ use undercroft_machine::{Frame, Output, Sample};
 use crate::chips::Chips;
 use crate::map::RESET_VECTORS;
 use crate::sound::Mixer;
-use crate::video::Painter;
+use crate::video::{Painter, Rows};
 
 #[derive(Default)]
 pub struct Outputs {
     painter: Option<Painter>,
     pub frame: Frame,
+    pub rows: Rows,
     mixer: Mixer,
     is_listening: bool,
     /// What is marked for each.
@@ -112,7 +113,7 @@ impl Outputs {
     pub fn end_frame(&mut self, now: u64, chips: &Chips, memory: &mut Memory) {
         self.paint(now, chips, memory);
         if let Some(painter) = &mut self.painter {
-            painter.finish(&chips.video.registers, &mut self.frame);
+            painter.finish(&chips.video.registers, &mut self.frame, &mut self.rows);
             self.watch(self.screen_to_come(chips), self.sound.clone(), chips, memory);
         }
     }

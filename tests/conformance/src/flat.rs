@@ -41,7 +41,7 @@ pub fn check_and_clear(
         }
         memory.poke_bytes(address, &[0]);
     }
-    for start in memory.take_written_pages().into_iter().map(|page| page * PAGE_SIZE) {
+    for start in memory.take_written_pages() {
         if memory.bytes()[start as usize..][..ZEROS.len()] != ZEROS {
             wrong.push(format!("a stray write to the page at {start:06X}"));
             memory.poke_bytes(start, &ZEROS);

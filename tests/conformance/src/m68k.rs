@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use undercroft_cpu::{Access, Bus, Clock, Direction, Endian, Marks, Memory, Width};
+use undercroft_cpu::{Access, Bus, Clock, Direction, Endian, Guest, Marks, Memory, Width};
 use undercroft_jit::{Engine, EngineKind, Translated};
 use undercroft_m68k::{Cpu, Status};
 
@@ -120,7 +120,7 @@ impl FlatBus {
         cpu.set_sr(cpu.sr() | hidden);
 
         let mut wrong = Vec::new();
-        for ((name, _, found), (.., expected)) in cpu.registers().zip(expected.registers()) {
+        for ((name, _, found), (.., expected)) in cpu.named_registers().zip(expected.named_registers()) {
             if found != expected {
                 wrong.push(format!("{name} is {found:X}, not {expected:X}"));
             }

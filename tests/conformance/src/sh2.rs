@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use undercroft_cpu::{Access, Bus, Clock, Endian, Marks, Memory, WINDOW_BITS, WINDOW_SIZE, Width, Window};
+use undercroft_cpu::{Access, Bus, Clock, Endian, Guest, Marks, Memory, WINDOW_BITS, WINDOW_SIZE, Width, Window};
 use undercroft_jit::{Engine, EngineKind, Translated};
 use undercroft_sh2::{Alignment, Cpu, Registers, Status};
 
@@ -111,9 +111,12 @@ impl Runner for Sh2 {
             self.step(&mut cpu, case.opcodes[index as usize])
         });
 
-        let differing = cpu.registers().named().zip(expected.named()).filter(|(found, expected)| found != expected);
+        let mut wanted = cpu.clone();
+        wanted.set_registers(&expected);
+        let differing =
+            cpu.named_registers().zip(wanted.named_registers()).filter(|(found, expected)| found != expected);
         let mut wrong: Vec<_> = differing
-            .map(|((name, found), (_, expected))| format!("{name} is {found:08X}, not {expected:08X}"))
+            .map(|((name, _, found), (.., expected))| format!("{name} is {found:08X}, not {expected:08X}"))
             .collect();
         let (reads, writes) = (std::mem::take(&mut self.bus.reads), std::mem::take(&mut self.bus.writes));
         if !reads.iter().eq(case.reads.iter().map(|(address, _)| address)) || writes != case.writes {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use undercroft_cpu::{Access, Bus, Clock, Memory};
+use undercroft_cpu::{Access, Bus, Clock, Guest, Memory};
 use undercroft_jit::{Engine, EngineKind, Translated};
 use undercroft_x86::{Cpu, FarPointer, Flags, Model, Reg16, Segment};
 
@@ -106,7 +106,8 @@ impl Runner for X86 {
         }
 
         let mut wrong = Vec::new();
-        for ((name, found), (_, before)) in cpu.registers().zip(initial.registers()) {
+        for ((name, _, found), (.., before)) in cpu.named_registers().zip(initial.named_registers()) {
+            let (found, before) = (found as u16, before as u16);
             let expected = case.expected.regs.get(name).copied().unwrap_or(before);
             if (found ^ expected) & if name == "flags" { case.flags_mask } else { u16::MAX } != 0 {
                 wrong.push(format!("{name} is {found:04X}, not {expected:04X}"));

@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use undercroft_cpu::{Binary, Bus, Guest, Memory, PC, Reach, Relation, Slot, Width};
+use undercroft_cpu::{Binary, Bus, Guest, Memory, PC, Reach, Relation, Slot, Watched, Width};
 
 use super::block::{Block, Check, Exit, Reason, Step};
 use super::graph::{Graph, Id, Node};
@@ -39,13 +39,8 @@ pub fn build<G: Guest, B: Bus>(cpu: &G, memory: &Memory, hints: &Hints, path: &[
     let mut builder = Builder::new(&setting, cpu.slots().len(), path[0]);
     let model = cpu.model();
     let end = builder.follow(path, end, &|recorder| G::execute(model, recorder).is_ok());
-    let Builder { steps, exits, mut code, .. } = builder;
-    code.sort_unstable_by_key(|range| range.start);
-    code.dedup_by(|next, range| {
-        let touches = next.start <= range.end;
-        range.end = if touches { range.end.max(next.end) } else { range.end };
-        touches
-    });
+    let Builder { steps, exits, code, .. } = builder;
+    let code = Watched::from_iter(code).ranges().to_vec();
     let needs = if let Some(&Step::ExitIf(Check::Late(cycles), _)) = steps.first() { cycles } else { 0 };
     Block { graph: graph.into_inner(), steps, exits, end, code, needs }
 }

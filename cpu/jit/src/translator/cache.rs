@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use undercroft_cpu::{Endian, Marks, Memory};
+use undercroft_cpu::{Endian, Marks, Memory, Watched};
 
 use super::arena::Arena;
 use super::block::Block;
@@ -158,6 +158,15 @@ impl Cache {
         };
         let line = self.lines.get(&(address >> LINE_BITS));
         for number in line.into_iter().flatten().copied().filter(covers).collect::<Vec<_>>() {
+            self.remove(memory, number);
+        }
+    }
+
+    /// Drops the blocks that stand for any of these places.
+    pub fn remove_touching(&mut self, memory: &mut Memory, places: &Watched) {
+        let touches = |block: &Footprint| block.code.iter().any(|code| places.touches(code.start, code.len() as u32));
+        let numbers = (0..).zip(&self.blocks).filter(|(_, block)| block.as_ref().is_some_and(touches));
+        for number in numbers.map(|(number, _)| number).collect::<Vec<_>>() {
             self.remove(memory, number);
         }
     }

@@ -153,7 +153,8 @@ unsafe extern "sysv64" fn call_bus<G: Guest, B: Bus>(context: &mut Context) -> u
     }
     assert!(bus.memory().layout() == context.layout, "a device replaced the memory under translated code");
     context.now = bus.clock().now;
-    context.deadline = if bus.memory().has_overwritten_code() { 0 } else { bus.clock().deadline };
+    let memory = bus.memory();
+    context.deadline = if memory.has_overwritten_code() || memory.has_news() { 0 } else { bus.clock().deadline };
     result
 }
 

@@ -21,15 +21,16 @@ mod simplify;
 mod symbol;
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
-use undercroft_cpu::{Bus, Guest, Reach};
+use undercroft_cpu::{Bus, Guest, Memory, Reach, Watched};
 
 use self::block::Reason;
 use self::builder::has_jumped;
 use self::cache::{Cache, Translation};
 use self::context::Context;
 use self::hints::Hints;
-use crate::{Translated, has_time, interpret, pc_of};
+use crate::{Translated, has_time, interpret, needs_observer, pc_of};
 
 /// In instructions.
 const LONGEST_BLOCK: usize = 96;
@@ -53,6 +54,9 @@ pub(crate) struct Translator<G: Guest, B> {
     path_next: u32,
     /// What the cache was filled for: the model, and the memory's layout.
     subject: Option<(G::Model, u64)>,
+    /// The places that no block stands for, and whether code has been translated round any of them.
+    watched: Watched,
+    has_met_watch: bool,
     interpreted: u64,
     translated: u64,
     bus: PhantomData<fn(B)>,
@@ -67,6 +71,8 @@ impl<G: Guest, B: Bus> Translator<G, B> {
             path: Vec::new(),
             path_next: 0,
             subject: None,
+            watched: Watched::default(),
+            has_met_watch: false,
             interpreted: 0,
             translated: 0,
             bus: PhantomData,
@@ -77,11 +83,16 @@ impl<G: Guest, B: Bus> Translator<G, B> {
         self.translated
     }
 
+    /// Runs until the deadline, or until an observer is to be told something.
     pub fn run(&mut self, cpu: &mut G, bus: &mut B) {
         self.prepare(cpu, bus);
         // A slice may resume anywhere, and translating from each such place would multiply the blocks.
         let mut at_entry = self.cache.translation(pc_of(cpu)).is_some();
         while has_time(bus) {
+            if needs_observer(cpu, bus) {
+                self.has_met_watch = true;
+                return;
+            }
             if bus.memory().has_overwritten_code() {
                 self.drop_overwritten(bus);
             }
@@ -141,6 +152,23 @@ impl<G: Guest, B: Bus> Translator<G, B> {
             }
             self.interpreted = 0;
         }
+        if self.watched != *memory.watched_places() {
+            self.follow_watch(memory);
+        }
+    }
+
+    #[cold]
+    fn follow_watch(&mut self, memory: &mut Memory) {
+        let new = memory.watched_places().clone();
+        let kept = |old: &Range<u32>| new.ranges().iter().any(|new| new.start <= old.start && old.end <= new.end);
+        // What was translated round a watch that has gone would stay slow.
+        if self.has_met_watch && !self.watched.ranges().iter().all(kept) {
+            self.cache.clear(memory);
+            (self.hints, self.has_met_watch) = (Hints::default(), false);
+        }
+        self.cache.remove_touching(memory, &new);
+        self.path.clear();
+        self.watched = new;
     }
 
     #[cold]
@@ -190,7 +218,11 @@ impl<G: Guest, B: Bus> Translator<G, B> {
             Some(code) => self.enter(cpu, bus, code),
             None => (Reason::Interpret, 0),
         };
-        if reason == Reason::Untranslated || !has_time(bus) || bus.memory().has_overwritten_code() {
+        if reason == Reason::Untranslated
+            || !has_time(bus)
+            || bus.memory().has_overwritten_code()
+            || needs_observer(cpu, bus)
+        {
             return reason != Reason::Late;
         }
         let pc = pc_of(cpu);

@@ -413,6 +413,10 @@ impl<'a> Ops for Recorder<'a> {
         self.decline();
     }
 
+    fn announce_exception(&mut self, _vector: u8) {
+        self.decline();
+    }
+
     fn note_comparison(&mut self, flags: &[Symbol<'a>], width: Width, left: Symbol<'a>, right: Symbol<'a>) {
         self.facts.comparison = Some((flags.iter().map(|flag| flag.id).collect(), width, left.id, right.id));
     }

@@ -3,7 +3,7 @@
 //! An observer sees the program counter and nothing else. So a condition on it is first evaluated from that alone, at
 //! each instruction, and the machine is paused for the whole evaluation only where that does not rule it out.
 
-use undercroft_machine::{Frame, Machine, Maker, Transfer};
+use undercroft_machine::{Event, EventKind, Frame, Machine};
 
 use super::evaluate::Facts;
 use super::{Expression, HASH_DIGITS, Node, Operator};
@@ -13,7 +13,7 @@ pub(crate) struct Watch {
     symbols: Vec<Option<u32>>,
     /// Where they are or will be, since a program can unpack itself and reach a symbol within one frame.
     expected_symbols: Vec<Option<u32>>,
-    /// Firmware has moved bytes, so it may have loaded a program.
+    /// Firmware has run, so it may have loaded a program.
     symbols_are_stale: bool,
     phrases_seen: Vec<bool>,
     /// The end of the console's text, in which a phrase may have begun.
@@ -91,8 +91,8 @@ impl Watch {
         }
     }
 
-    pub fn notice(&mut self, transfer: &Transfer) {
-        self.symbols_are_stale |= !self.symbols.is_empty() && matches!(transfer.maker, Maker::Firmware { .. });
+    pub fn notice(&mut self, event: &Event) {
+        self.symbols_are_stale |= !self.symbols.is_empty() && event.kind == EventKind::Service;
     }
 
     /// The condition, with the present values of what it compares.

@@ -108,6 +108,18 @@ impl<'a> Reader<'a> {
             }
             "console" if words.take("end") => self.input(Input::ConsoleEnd),
             "console" => self.input(Input::Console(composed(&words.text()?))),
+            "poke" => {
+                let (space, address) = (fitting(words, "a space's number")?, fitting(words, "an address")?);
+                let mut bytes = vec![fitting(words, "a byte")?];
+                while !words.is_done() {
+                    bytes.push(fitting(words, "a byte")?);
+                }
+                self.input(Input::Poke { space, address, bytes });
+            }
+            "register" => {
+                let (cpu, register) = (fitting(words, "a CPU's number")?, fitting(words, "a register's number")?);
+                self.input(Input::SetRegister { cpu, register, value: fitting(words, "a value")? });
+            }
             "load" => {
                 self.latest = None;
                 self.push(Step::Load(self.beside_script(words)?));
@@ -244,4 +256,8 @@ fn drive(words: &mut Words) -> Result<usize> {
         [letter @ b'a'..=b'z'] => Some((letter - b'a').into()),
         _ => None,
     })
+}
+
+fn fitting<T: TryFrom<u64>>(words: &mut Words, what: &str) -> Result<T> {
+    words.read(what, |word| number(word)?.try_into().ok())
 }

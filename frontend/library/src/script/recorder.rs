@@ -47,6 +47,13 @@ impl Recorder {
             Input::Disk { drive, disk: None } => format!("eject {}", drive_letter(*drive)),
             Input::Console(text) => format!("console {}", quoted(text)),
             Input::ConsoleEnd => "console end".to_owned(),
+            Input::Poke { space, address, bytes } => {
+                format!(
+                    "poke {space} {address:#X}{}",
+                    bytes.iter().map(|byte| format!(" {byte:#04X}")).collect::<String>()
+                )
+            }
+            Input::SetRegister { cpu, register, value } => format!("register {cpu} {register} {value:#X}"),
         };
         self.command(Moment::Cycle(cycle), &command)
     }

@@ -12,8 +12,7 @@ mod report;
 mod start;
 mod states;
 
-use undercroft_cpu::Clock;
-use undercroft_machine::{Input, Machine, Observer, Output, Sample, Stop, Transfer};
+use undercroft_machine::{Core, Input, Interest, Machine, Observer, Output, Sample, Stop};
 
 use failure::Failure;
 use history::History;
@@ -101,11 +100,17 @@ impl Coverage {
 struct Tripwire<'a> {
     watches: [Option<&'a mut Watch>; 2],
     paused_at: &'a mut Option<(u32, u64)>,
+    interest: Interest,
 }
 
 impl Observer for Tripwire<'_> {
-    fn instruction(&mut self, pc: u32, clock: &Clock) -> bool {
-        let here = Some((pc, clock.now));
+    fn interest(&self) -> &Interest {
+        &self.interest
+    }
+
+    fn instruction(&mut self, core: &mut dyn Core) -> bool {
+        let pc = core.pc();
+        let here = Some((pc, core.clock().now));
         let pauses = self.watches.iter().flatten().any(|watch| watch.may_hold_at(pc)) && *self.paused_at != here;
         if pauses {
             *self.paused_at = here;
@@ -113,8 +118,8 @@ impl Observer for Tripwire<'_> {
         !pauses
     }
 
-    fn transfer(&mut self, transfer: &Transfer) {
-        self.watches.iter_mut().flatten().for_each(|watch| watch.notice(transfer));
+    fn event(&mut self, event: &undercroft_machine::Event) {
+        self.watches.iter_mut().flatten().for_each(|watch| watch.notice(event));
     }
 }
 
@@ -265,7 +270,8 @@ impl Session {
         self.machine.set_output(Output { video, audio: self.options.render_all || self.wav.is_some() });
 
         let position = &mut self.position;
-        let mut tripwire = Tripwire { watches, paused_at: &mut position.paused_at };
+        let interest = Interest { every_instruction: 1, events: true, ..Interest::default() };
+        let mut tripwire = Tripwire { watches, paused_at: &mut position.paused_at, interest };
         let stop = self.machine.run(until, observed.then_some(&mut tripwire));
 
         position.between_frames = stop == Stop::Frame;

@@ -1,13 +1,17 @@
-use undercroft_machine::{Observer, Output};
+use undercroft_machine::{Core, Interest, Observer, Output};
 use undercroft_saturn::{Firmware, ROM_SIZE};
 
 use super::*;
 
 /// Pauses before every so many instructions.
-struct Interrupter(u32);
+struct Interrupter(u32, Interest);
 
 impl Observer for Interrupter {
-    fn instruction(&mut self, _pc: u32, _clock: &undercroft_cpu::Clock) -> bool {
+    fn interest(&self) -> &Interest {
+        &self.1
+    }
+
+    fn instruction(&mut self, _core: &mut dyn Core) -> bool {
         self.0 += 1;
         !self.0.is_multiple_of(997)
     }
@@ -31,7 +35,7 @@ fn assert_one_result(build: impl Fn(EngineKind) -> Saturn, frames: u64, seed: u6
     let paused = |saturn: &mut Saturn| saturn.run(saturn.counters().cycles + random.u64(1..3000), None);
     assert_eq!(hash_after(&mut build(EngineKind::Jit), frames, paused), expected, "paused, seed {seed}");
 
-    let mut interrupter = Interrupter(0);
+    let mut interrupter = Interrupter(0, Interest::everything());
     let moved = |saturn: &mut Saturn| {
         let stop = saturn.run(u64::MAX, Some(&mut interrupter));
         if stop == Stop::Paused && random.u32(..200) == 0 {

@@ -9,6 +9,7 @@ mod registers;
 mod synthesiser;
 
 use serde::{Deserialize, Serialize};
+use undercroft_machine::Voice;
 
 pub use self::registers::Registers;
 pub use self::synthesiser::Synthesiser;
@@ -56,6 +57,23 @@ impl Opl {
 
     pub fn select(&mut self, address: u8) {
         self.address = address;
+    }
+
+    pub fn selected(&self) -> u8 {
+        self.address
+    }
+
+    pub fn voices(&self) -> impl Iterator<Item = Voice> {
+        const QUIETEST: u32 = 63;
+        (0..registers::CHANNELS).map(|channel| {
+            let carrier = self.registers.settings(channel, 1);
+            Voice {
+                name: format!("OPL2 {}", channel + 1),
+                is_on: (0..2).any(|operator| self.registers.is_keyed(channel, operator)),
+                hertz: ((u64::from(carrier.f_number) * SAMPLES_PER_SECOND) >> (20 - carrier.block)) as u32,
+                level: ((QUIETEST - u32::from(carrier.total_level)) * 100 / QUIETEST) as u8,
+            }
+        })
     }
 
     pub fn write(&mut self, value: u8, sample: u64) {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::registers::{AddressMode, ShiftMode};
+use super::Registers;
+use super::registers::{AddressMode, Crtc, ShiftMode};
 use super::screen::Scene;
 
 /// The CRTC's counters at the start of a line.
@@ -60,6 +61,7 @@ static GLYPH_MASKS: [[u32; 4]; 16] = {
 pub struct Painter {
     /// By dot, or in eight-bit colour by pair of dots.
     colours: [u32; 256],
+    overscan: u32,
     cells: Vec<u32>,
     /// The line before panning, which shifts part of one more character into view.
     pixels: Vec<u32>,
@@ -67,18 +69,19 @@ pub struct Painter {
 
 impl Default for Painter {
     fn default() -> Self {
-        Self { colours: [0; _], cells: Vec::new(), pixels: Vec::new() }
+        Self { colours: [0; _], overscan: 0, cells: Vec::new(), pixels: Vec::new() }
     }
 }
 
 impl Painter {
-    /// Takes in the registers, which then hold for a batch of lines.
-    pub fn prepare(&mut self, scene: &Scene<'_>) {
+    /// Takes in the registers, which then hold for a batch of lines. `colour_of` stands for the DAC.
+    pub fn prepare(&mut self, scene: &Scene<'_>, colour_of: impl Fn(u8) -> u32) {
         let (registers, attribute) = (scene.registers, &scene.registers.attribute);
         let characters = registers.crtc.visible_characters() + 1;
         self.cells.resize(characters, 0);
         self.pixels.resize(characters * registers.character_pixels(), 0);
 
+        self.overscan = colour_of(attribute.overscan_color());
         let enabled = attribute.color_plane_enable();
         let dots: [u8; 16] = std::array::from_fn(|dot| {
             let dot = dot as u8;
@@ -92,10 +95,10 @@ impl Painter {
         if attribute.eight_bit_colour() {
             let halves = dots.map(|dot| attribute.palette(dot) & 0x0F);
             for (pair, colour) in self.colours.iter_mut().enumerate() {
-                *colour = registers.dac.colour(halves[pair >> 4] << 4 | halves[pair & 0x0F]);
+                *colour = colour_of(halves[pair >> 4] << 4 | halves[pair & 0x0F]);
             }
         } else {
-            self.colours[..16].copy_from_slice(&dots.map(|dot| registers.dac.colour(attribute.dac_index(dot))));
+            self.colours[..16].copy_from_slice(&dots.map(|dot| colour_of(attribute.dac_index(dot))));
         }
     }
 
@@ -105,7 +108,7 @@ impl Painter {
             return output.fill(0);
         }
         if !attribute.palette_displayed() {
-            return output.fill(registers.dac.colour(attribute.overscan_color()));
+            return output.fill(self.overscan);
         }
         self.fetch(scene, line);
         match (attribute.graphics(), registers.graphics.shift_mode(), registers.character_pixels()) {
@@ -119,28 +122,13 @@ impl Painter {
                 std::array::from_fn(|pixel| dots[pixel * 2] << 4 | dots[pixel * 2 + 1])
             }),
         }
-        let panning = match (registers.character_pixels(), attribute.pel_panning()) {
-            _ if line.split && attribute.split_stops_panning() => 0,
-            (9, dots @ ..8) => dots + 1,
-            (9, _) => 0,
-            (4, dots) => dots % 8 / 2,
-            (_, dots) => dots % 8,
-        };
-        output.copy_from_slice(&self.pixels[panning..][..output.len()]);
+        output.copy_from_slice(&self.pixels[panning(registers, line)..][..output.len()]);
     }
 
     fn fetch(&mut self, scene: &Scene<'_>, line: Line) {
-        let crtc = &scene.registers.crtc;
-        let (shift, wrap_bit, wrap_mask) = match crtc.address_mode() {
-            AddressMode::Byte => (0, 0, 0),
-            AddressMode::Word { wrap_bit } => (1, wrap_bit, 1),
-            AddressMode::Doubleword => (2, 0, 0),
-        };
-        let (count_shift, bank_bits) = (crtc.count_shift(), crtc.bank_bits());
-        let bank = u16::from(line.row_scan) << 13 & bank_bits;
+        let address = cell_addresses(&scene.registers.crtc, line);
         for (character, cell) in self.cells.iter_mut().enumerate() {
-            let counter = line.address.wrapping_add(character as u16 >> count_shift);
-            *cell = scene.planes.cell((counter << shift | counter >> wrap_bit & wrap_mask) & !bank_bits | bank);
+            *cell = scene.planes.cell(address(character));
         }
     }
 
@@ -188,6 +176,33 @@ impl Painter {
                 *pixel = if ninth { foreground } else { background };
             }
         }
+    }
+}
+
+/// How many pixels are shifted out of view on the left.
+pub fn panning(registers: &Registers, line: Line) -> usize {
+    match (registers.character_pixels(), registers.attribute.pel_panning()) {
+        _ if line.split && registers.attribute.split_stops_panning() => 0,
+        (9, dots @ ..8) => dots + 1,
+        (9, _) => 0,
+        (4, dots) => dots % 8 / 2,
+        (_, dots) => dots % 8,
+    }
+}
+
+/// The cell that each character of a line is fetched from.
+#[inline(always)]
+pub fn cell_addresses(crtc: &Crtc, line: Line) -> impl Fn(usize) -> u16 + use<> {
+    let (shift, wrap_bit, wrap_mask) = match crtc.address_mode() {
+        AddressMode::Byte => (0, 0, 0),
+        AddressMode::Word { wrap_bit } => (1, wrap_bit, 1),
+        AddressMode::Doubleword => (2, 0, 0),
+    };
+    let (count_shift, bank_bits) = (crtc.count_shift(), crtc.bank_bits());
+    let bank = u16::from(line.row_scan) << 13 & bank_bits;
+    move |character| {
+        let counter = line.address.wrapping_add(character as u16 >> count_shift);
+        (counter << shift | counter >> wrap_bit & wrap_mask) & !bank_bits | bank
     }
 }
 

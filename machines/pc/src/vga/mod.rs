@@ -7,6 +7,7 @@
 //! Left out: borders, the vertical interrupt (which most cards leave unwired), chained serializers, and wait states.
 
 mod dac;
+mod inspect;
 mod line;
 mod planes;
 mod raster;
@@ -22,6 +23,7 @@ use undercroft_cpu::{Marks, Memory};
 use undercroft_machine::{Frame, SnapshotError};
 
 use dac::Dac;
+pub use inspect::PLANES_SIZE;
 use line::Blink;
 use planes::{DataPath, Planes, PlanesState};
 use raster::{Raster, Timing};

@@ -97,6 +97,11 @@ impl DataPath {
         (offset < self.window_size).then_some((offset as u16 & self.cell_bits, offset as usize & 3))
     }
 
+    /// Where the CPU reaches a plane of a cell.
+    pub fn address_of(&self, cell: u16, plane: u16) -> u32 {
+        self.window_start + u32::from(cell & self.cell_bits | plane & !self.cell_bits)
+    }
+
     #[inline]
     fn to_cpu(&self, cell: u32, lane: usize) -> u8 {
         match self.comparison {
@@ -189,6 +194,16 @@ impl Planes {
                 self.lend(memory);
             }
         }
+    }
+
+    /// Sets one byte, whatever the registers say.
+    pub fn poke(&mut self, cell: u16, plane: usize, value: u8, memory: &mut Memory) {
+        if self.are_lent() && cell.is_multiple_of(4) {
+            return memory.poke_bytes(LENT.start + u32::from(cell) + plane as u32, &[value]);
+        }
+        let mut bytes = self.cells[usize::from(cell)].to_le_bytes();
+        bytes[plane] = value;
+        self.cells[usize::from(cell)] = u32::from_le_bytes(bytes);
     }
 
     /// Follows a change of registers.

@@ -6,6 +6,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
+use undercroft_machine::Beam;
 
 use super::Registers;
 
@@ -112,6 +113,13 @@ impl Raster {
         let displaying = self.display.contains(&line) && fraction < self.display_fraction;
         (if displaying { 0 } else { DISPLAY_DISABLED })
             | if self.retrace.contains(&line) { VERTICAL_RETRACE } else { 0 }
+    }
+
+    /// With lines counted from the top of the picture.
+    pub fn position(&self, now: u64) -> Beam {
+        let (line, lines) = (self.beam(now).0, self.display.end);
+        let next_line = self.start + (u64::from(line + 1) << FRACTION_BITS).div_ceil(self.speed);
+        Beam { line: (line + lines - self.display.start) % lines, lines, next_line }
     }
 
     pub fn retrace_has_begun(&self, now: u64) -> bool {

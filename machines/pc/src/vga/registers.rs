@@ -24,6 +24,10 @@ macro_rules! bank {
                 (self.index & $mask).into()
             }
 
+            pub fn all(&self) -> [u8; $count] {
+                self.registers
+            }
+
             pub fn read(&self) -> u8 {
                 self.registers.get(self.selected()).copied().unwrap_or(0)
             }

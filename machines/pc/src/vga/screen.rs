@@ -91,6 +91,9 @@ pub struct PartialFrame {
 pub struct Screen {
     finished: Frame,
     drawing: Frame,
+    /// Where each row of those two came from.
+    finished_lines: Vec<Line>,
+    drawing_lines: Vec<Line>,
     progress: Progress,
     painter: Painter,
 }
@@ -98,6 +101,10 @@ pub struct Screen {
 impl Screen {
     pub fn frame(&self) -> &Frame {
         &self.finished
+    }
+
+    pub fn lines_shown(&self) -> &[Line] {
+        &self.finished_lines
     }
 
     pub fn lines_drawn(&self) -> u32 {
@@ -112,6 +119,7 @@ impl Screen {
     pub fn finish(&mut self, scene: &Scene<'_>) {
         self.draw_until(u32::MAX, scene);
         std::mem::swap(&mut self.finished, &mut self.drawing);
+        std::mem::swap(&mut self.finished_lines, &mut self.drawing_lines);
         self.restart();
     }
 
@@ -122,7 +130,7 @@ impl Screen {
             let line = Line { address, row_scan: crtc.preset_row_scan(), split: false };
             self.take_up(Progress { geometry, lines_drawn: 0, line, second_scan: false });
         }
-        self.painter.prepare(scene);
+        self.painter.prepare(scene, |index| scene.registers.dac.colour(index));
         let (Geometry { width, lines, repeat }, split_line) = (self.progress.geometry, crtc.split_line());
         let progress = &mut self.progress;
         while progress.lines_drawn < end.min(lines) {
@@ -130,6 +138,7 @@ impl Screen {
                 (progress.line, progress.second_scan) = (Line { address: 0, row_scan: 0, split: true }, false);
             }
             if progress.lines_drawn.is_multiple_of(repeat) {
+                self.drawing_lines[(progress.lines_drawn / repeat) as usize] = progress.line;
                 self.painter.paint(scene, progress.line, &mut self.drawing.pixels[progress.pixels_drawn()..][..width]);
             }
             progress.step(crtc);
@@ -139,6 +148,7 @@ impl Screen {
     fn take_up(&mut self, progress: Progress) {
         (self.drawing.width, self.drawing.height) = (progress.geometry.width, progress.geometry.height());
         self.drawing.pixels.resize(self.drawing.width * self.drawing.height, 0);
+        self.drawing_lines.resize(self.drawing.height, Line::default());
         self.progress = progress;
     }
 

@@ -35,7 +35,7 @@ pub struct Clip {
     pub to: [u16; 2],
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Viewport {
     /// The lower right corner.
     pub system: [u16; 2],
@@ -93,6 +93,23 @@ impl Command {
     pub fn fetch(vram: &Vram, address: u16) -> Self {
         let bytes: [u8; 32] = vram.group(u32::from(address) * ADDRESS_UNIT);
         Self(std::array::from_fn(|word| u16::from_be_bytes([bytes[2 * word], bytes[2 * word + 1]])))
+    }
+
+    pub fn words(&self) -> [u16; 16] {
+        self.0
+    }
+
+    /// The same shape with no colour calculation: in one colour, or from an RGB texture at the start of VRAM. Unless it
+    /// is `exact`, it has no holes.
+    pub fn as_stencil(mut self, colour: u16, exact: bool) -> Self {
+        const RGB: u16 = 5 << 3;
+        /// An undefined mode, in which every texel is the first word of VRAM.
+        const NO_TEXTURE: u16 = 6 << 3;
+        let kept =
+            self.mode() & (Mode::ECD | Mode::MESH | Mode::CLIP_INSIDE | Mode::USER_CLIP | Mode::PCLP | Mode::HSS);
+        self.0[CMDPMOD] = if exact { kept.bits() | RGB } else { (kept | Mode::MON).bits() | NO_TEXTURE };
+        (self.0[CMDCOLR], self.0[CMDSRCA]) = (colour, 0);
+        self
     }
 
     /// Codes 3, 7 and 11 are not in the manual, but games use them.

@@ -51,6 +51,15 @@ impl Displayed<'_> {
         0xFF00 | u16::from(self.pixels.byte(address))
     }
 
+    pub fn peek(&self, offset: u32) -> u8 {
+        self.pixels.byte(offset)
+    }
+
+    /// A pixel's offset and length.
+    pub fn place(&self, x: u32, y: u32) -> (u32, u32) {
+        (self.layout.address(x, y), if self.layout == Layout::Words { 2 } else { 1 })
+    }
+
     /// Fills a line of the picture, which has two dots to a word if it is `high_resolution`.
     pub fn read_line(&self, y: u32, high_resolution: bool, line: &mut [u16]) {
         let row: [u8; ROW_BYTES as usize] = self.pixels.group(y * ROW_BYTES);

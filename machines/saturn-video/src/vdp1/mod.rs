@@ -10,6 +10,7 @@
 
 mod command;
 mod framebuffer;
+mod ledger;
 mod line;
 mod pen;
 mod ramp;
@@ -18,12 +19,16 @@ mod texture;
 
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
+use undercroft_machine::Chip;
 
 use crate::ram::Vram;
 use command::{Command, Jump, Kind, Viewport};
-pub use framebuffer::Displayed;
-use framebuffer::{Erase, Framebuffer, Layout};
+pub use framebuffer::{Displayed, Framebuffer};
+use framebuffer::{Erase, Layout};
+pub use ledger::Entry;
+use ledger::Ledger;
 use pen::Pen;
+use texture::Texture;
 
 const TVMR: u32 = 0x00;
 const FBCR: u32 = 0x02;
@@ -123,6 +128,8 @@ pub struct Vdp1 {
     control: Control,
     #[serde(skip)]
     pub note: Option<&'static str>,
+    #[serde(skip)]
+    pub ledger: Ledger,
 }
 
 impl Vdp1 {
@@ -180,6 +187,25 @@ impl Vdp1 {
         }
     }
 
+    pub fn chip(&self) -> Chip {
+        let registers = (0..).step_by(2).map(|offset| self.peek_register(offset));
+        let Control { tvmr, fbcr, return_address, .. } = self.control;
+        Chip::new("vdp1")
+            .with_named("TVMR FBCR PTMR EWDR EWLR EWRR - - EDSR LOPR COPR MODR", registers)
+            .with("modes", (tvmr, fbcr))
+            .with("system_clip", self.viewport.system)
+            .with("user_clip", self.viewport.user)
+            .with("local_origin", self.viewport.origin)
+            .with("return_address", return_address)
+    }
+
+    /// The width of a sprite's texture, and its pixels unless they are transparent.
+    pub fn texels(&self, command: &Command) -> Option<(usize, Vec<Option<u16>>)> {
+        let ([width, height], texture) = (command.texture_size(), Texture::of_sprite(&self.vram, command));
+        let is_sprite = matches!(command.kind(), Kind::Shape(shape) if shape.is_sprite()) && width * height > 0;
+        is_sprite.then(|| (width as usize, (0..(width * height) as u32).map(|texel| texture.pixel(texel)).collect()))
+    }
+
     pub fn write_register(&mut self, now: u64, offset: u32, value: u16) {
         let control = &mut self.control;
         match offset & REGISTER_MASK {
@@ -216,6 +242,7 @@ impl Vdp1 {
         }
         if automatic || requested && swap_requested {
             std::mem::swap(&mut self.drawn, &mut self.displayed);
+            self.ledger.swap();
             control.activity = Activity::Idle;
             control.finished_before = std::mem::take(&mut control.finished);
             control.lopr = control.copr;
@@ -286,7 +313,9 @@ impl Vdp1 {
                 Activity::Idle | Activity::Ending => return,
                 Activity::Fetching => {
                     self.control.busy_until += FETCH_CYCLES;
-                    self.execute(Command::fetch(&self.vram, self.control.copr), 0);
+                    let command = Command::fetch(&self.vram, self.control.copr);
+                    self.enter(command);
+                    self.execute(command, 0);
                 }
                 Activity::Drawing { command, line } => self.execute(command, line),
             }

@@ -77,7 +77,7 @@ impl Shape {
         Progress { cycles, next_line: None }
     }
 
-    fn corners(self, command: &Command, last_texel: Point) -> [Point; 4] {
+    pub fn corners(self, command: &Command, last_texel: Point) -> [Point; 4] {
         let vertices @ [a, size, c, _] = command.vertices();
         let [[left, right], [top, bottom]] = match self {
             Self::NormalSprite => [0, 1].map(|axis| [a[axis], a[axis] + last_texel[axis]]),

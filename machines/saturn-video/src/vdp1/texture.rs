@@ -114,6 +114,29 @@ impl<'a> Texture<'a> {
         colour | (u32::from(hidden) * TRANSPARENT)
     }
 
+    /// The texel with that number, unless it is transparent.
+    pub fn pixel(&self, number: u32) -> Option<u16> {
+        let texel = match self.depth {
+            FLAT => self.texel::<FLAT>(0),
+            4 => self.texel::<4>(self.start + number),
+            8 => self.texel::<8>(self.start + number),
+            _ => self.texel::<16>(self.start + number),
+        };
+        (texel & TRANSPARENT == 0).then_some(texel as u16)
+    }
+
+    /// An RGB texel that is drawn or not, and ends a line or not, as the one with that number does.
+    pub fn stand_in(&self, number: u32, colour: u16) -> u16 {
+        const END_CODE: u16 = 0x7FFF;
+        let ends = self.has_end_codes && Self::is_end_code(self.depth, self.code(self.depth, self.start + number));
+        if ends { END_CODE } else { self.pixel(number).map_or(0, |_| colour) }
+    }
+
+    /// The address and length of the texel with that number.
+    pub fn place(&self, number: u32) -> Option<(u32, u32)> {
+        (self.depth != FLAT).then(|| ((self.start + number) * self.depth / 8, self.depth.div_ceil(8)))
+    }
+
     /// The column of the second end code met on the way from one column of a row to another.
     pub fn second_end_code(&self, row: u32, from: i32, to: i32) -> Option<i32> {
         let columns = (0..=(to - from).abs()).map(|distance| from + distance * (to - from).signum());

@@ -4,6 +4,8 @@
 //! each of which picks a character, a palette and flips. A plane is 1, 2 or 4 pages, and a map is 2 by 2 planes, or
 //! 4 by 4 for a rotating screen. A bitmap is treated as cells whose rows lie far apart.
 
+use undercroft_machine::PixelSource;
+
 use super::access::Access;
 use super::dot::Layer;
 use super::registers::{BMPNA, MPABN0, MPABRA, MPOFN, PLSZ, PNCN0, Registers};
@@ -109,17 +111,43 @@ impl Map {
                 ..self.bitmap
             };
         }
+        let address = self.name_address(x, y);
+        let readable = self.access.names.mask(address);
+        if self.has_short_names() {
+            return self.short_name(u32::from(vram.word(address)) & readable, x, y);
+        }
+        let name = vram.long(address) & readable;
+        self.in_character(name & 0x7FFF, name >> 30, name >> 16 & 0x7F, name >> 28 & 3, x, y)
+    }
+
+    #[inline(always)]
+    fn has_short_names(&self) -> bool {
+        self.control & 0x8000 != 0
+    }
+
+    /// The position lies within the map.
+    #[inline(always)]
+    fn name_address(&self, x: u32, y: u32) -> u32 {
         let ([wide, tall], large) = (self.plane_shift, u32::from(self.characters.large));
         let (page_x, page_y) = (x >> PAGE_SHIFT, y >> PAGE_SHIFT);
         let plane = self.planes[((page_y >> tall) << self.map_shift | page_x >> wide) as usize % 16];
         let page = plane + (((page_y & tall) << 1 | page_x & wide) << self.page_shift);
         let name = ((y % 512) >> (3 + large)) << (6 - large) | (x % 512) >> (3 + large);
-        let readable = self.access.names.mask(page);
-        if self.control & 0x8000 != 0 {
-            return self.short_name(u32::from(vram.word(page + 2 * name)) & readable, x, y);
+        page + name * if self.has_short_names() { 2 } else { 4 }
+    }
+
+    /// The bytes that make the dot at a position.
+    pub fn sources(&self, vram: &Vram, layer: Layer, x: u32, y: u32) -> Vec<PixelSource> {
+        let (cell, bits, [width, height]) = (self.cell(vram, x, y), self.characters.bits, self.size());
+        let layer = crate::LAYERS[layer as usize - 1];
+        let address = self.row(&cell, y).0 + (x & 7 ^ cell.flip_x) * bits / 8;
+        let mut sources = vec![PixelSource::new(format!("{layer} dot"), address, bits.div_ceil(8))];
+        if !self.is_bitmap() {
+            let (address, length) =
+                (self.name_address(x % width, y % height), if self.has_short_names() { 2 } else { 4 });
+            sources.push(PixelSource::new(format!("{layer} pattern name"), address, length));
         }
-        let name = vram.long(page + 4 * name) & readable;
-        self.in_character(name & 0x7FFF, name >> 30, name >> 16 & 0x7F, name >> 28 & 3, x, y)
+        sources
     }
 
     /// The cell that a one-word pattern name gives.

@@ -9,6 +9,7 @@
 
 mod access;
 mod dot;
+mod inspect;
 mod map;
 mod mix;
 mod picture;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::beam::{Beam, Scan};
 use crate::ram::{Ram, Vram};
+pub use inspect::Probe;
 pub use picture::Picture;
 use registers::{CramMode, EXTEN, HCNT, RAMCTL, Registers, TVMD, TVSTAT, VCNT, VRSIZE};
 pub use render::Renderer;

@@ -1,6 +1,7 @@
 //! Drawing a line. The registers and colour RAM are decoded again only after they change.
 
-use super::Vdp2;
+use undercroft_machine::PixelSource;
+
 use super::dot::{self, COLOUR, Dot, Layer, MAX_WIDTH, Palette};
 use super::mix::{Extras, Mixer, Stack};
 use super::picture::Picture;
@@ -10,6 +11,7 @@ use super::screen::Memory;
 use super::scroll::{self, MAX_CELLS, Scroll};
 use super::sprite::{CASTS_SHADOW, IN_SHADOW, Sprites, Traits};
 use super::window::{self, Windows};
+use super::{Probe, Vdp2};
 use crate::beam::{Beam, Scan};
 use crate::vdp1::Displayed;
 
@@ -54,6 +56,7 @@ struct Buffers {
 
 pub struct Renderer {
     pub picture: Picture,
+    pub probe: Probe,
     scene: Option<Scene>,
     palette: Palette,
     palette_is_stale: bool,
@@ -70,7 +73,14 @@ impl Renderer {
             scratch: Scratch::default(),
             stack: Stack::default(),
         });
-        Self { picture, scene: None, palette: Palette::default(), palette_is_stale: true, buffers }
+        Self {
+            picture,
+            probe: Probe::default(),
+            scene: None,
+            palette: Palette::default(),
+            palette_is_stale: true,
+            buffers,
+        }
     }
 
     pub fn reset(&mut self) {
@@ -120,6 +130,10 @@ impl Renderer {
             let shows_back = !beam.blanked || registers.blank_shows_back();
             let back = if shows_back { dot::from_rgb15(table_entry(vdp2, BKTA, row)) & COLOUR } else { 0 };
             self.picture.rows[row.y as usize].resize(row.width, back);
+            if self.probe.column.is_some() {
+                let sources = vec![PixelSource::new("back screen", table_address(vdp2, BKTA, row), 2)];
+                self.probe = Probe { sources, sprite: None, front: COLOUR, ..self.probe };
+            }
             if !beam.blanked {
                 self.draw_row(vdp2, framebuffer, row, &walks, back);
             }
@@ -153,14 +167,22 @@ impl Renderer {
         let line = &mut buffer[..width];
         let has_shadows = sprites.draw(memory.palette, pixels, line, traits) & (CASTS_SHADOW | IN_SHADOW) != 0;
         let windows = Windows::new(registers, memory.vram, row, traits);
+        let probe = &mut self.probe;
+        let shown = Probe { hidden: probe.hidden, ..Probe::default() };
         let cut = |layer: Layer, line: &mut [Dot]| {
-            if let Some(covered) = &windows.cover(window::user(layer)) {
+            if !shown.shows(layer) {
+                line.fill(0);
+            } else if let Some(covered) = &windows.cover(window::user(layer)) {
                 line.iter_mut().zip(covered).for_each(|(dot, &covered)| *dot = if covered { 0 } else { *dot });
             }
         };
         cut(Layer::Sprite, line);
         if has_shadows {
             Mixer::lift_shadows(stack, line, traits);
+        }
+        if let Some(column) = probe.column.filter(|_| probe.meet(line, |_| Vec::new())) {
+            let rotated = || walks[A].framebuffer_position(column as i32 >> u32::from(doubled)).map(|part| part as i32);
+            probe.sprite = Some(framebuffer.rotated.then(rotated));
         }
         mixer.add(stack, Layer::Sprite, line);
 
@@ -185,6 +207,7 @@ impl Renderer {
                 }
             }
             cut(rotation.layer, line);
+            probe.meet(line, |x| rotation.sources(vdp2, walks, scratch, x >> u32::from(doubled), in_window));
             mixer.add(stack, rotation.layer, line);
         }
 
@@ -193,6 +216,7 @@ impl Renderer {
                 && let Some(line) = scroll.draw(memory, row, descent, &mut scratch.positions, buffer)
             {
                 cut(scroll.layer, line);
+                probe.meet(line, |x| scroll.sources(memory, row, descent, x as u32));
                 mixer.add(stack, scroll.layer, line);
             }
         }
@@ -211,6 +235,9 @@ impl Renderer {
 
 /// The word for a row of the back screen or the line colour screen.
 fn table_entry(vdp2: &Vdp2, register: u32, row: Row) -> u32 {
-    let index = if vdp2.registers.per_line(register) { row.y } else { 0 };
-    vdp2.vram.word(vdp2.registers.table(register) + 2 * index).into()
+    vdp2.vram.word(table_address(vdp2, register, row)).into()
+}
+
+fn table_address(vdp2: &Vdp2, register: u32, row: Row) -> u32 {
+    vdp2.registers.table(register) + if vdp2.registers.per_line(register) { 2 * row.y } else { 0 }
 }

@@ -6,6 +6,7 @@
 //! chooses for each dot; RBG1 shows B. Positions have 10 bits of fraction and scales 16.
 
 use serde::{Deserialize, Serialize};
+use undercroft_machine::PixelSource;
 
 use super::access::{Access, Banks};
 use super::dot::{Dot, Layer, MAX_WIDTH};
@@ -285,6 +286,27 @@ impl Rotation {
             second: None,
             by_window: false,
         })
+    }
+
+    /// For a dot of the line that has just been drawn.
+    pub fn sources(
+        &self,
+        vdp2: &Vdp2,
+        walks: &[Walk; 2],
+        scratch: &Scratch,
+        dot: usize,
+        in_window: impl Fn(usize) -> bool,
+    ) -> Vec<PixelSource> {
+        let dot = self.first.screen.mosaic_start(dot as u32) as usize;
+        let shows_second = if self.by_window { in_window(dot) } else { scratch.coefficients[0][dot].is_transparent() };
+        let (index, plane) =
+            self.second.as_ref().filter(|_| shows_second).map_or((0, &self.first), |second| (1, second));
+        let mut walk = walks[plane.parameters];
+        if let Some(table) = plane.coefficients {
+            table.apply(scratch.coefficients[index][dot], &mut walk);
+        }
+        let [x, y] = walk.position(dot as i32);
+        plane.screen.map.sources(&vdp2.vram, self.layer, x, y)
     }
 
     /// Draws a line at normal resolution, and replaces the line colours for which its coefficients have one.

@@ -198,6 +198,11 @@ impl Screen {
         }
     }
 
+    /// The dot that stands for another in a mosaic.
+    pub fn mosaic_start(&self, dot: u32) -> u32 {
+        dot - dot % self.mosaic_width as u32
+    }
+
     /// Applies what concerns a whole line.
     pub fn finish(&self, line: &mut [Dot]) {
         if self.may_hide {

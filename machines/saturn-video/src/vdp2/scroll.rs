@@ -4,6 +4,8 @@
 //! horizontal zoom from a table for each line, and a vertical offset from another for each column of cells. Positions
 //! have eight bits of fraction.
 
+use undercroft_machine::PixelSource;
+
 use super::access::Access;
 use super::dot::{Dot, Layer, MAX_WIDTH};
 use super::registers::{
@@ -133,6 +135,19 @@ impl Scroll {
         (x, self.y.wrapping_add(descent), entry(LINE_ZOOM).map_or(self.x_increment, increment))
     }
 
+    /// The row of the map that a column of cells shows.
+    fn cell_y(&self, memory: Memory, y: u32, cell: u32) -> u32 {
+        let offset = self.cell_table.map_or(0, |(table, stride)| position(memory.vram.long(table + cell * stride)));
+        y.wrapping_add(offset) / ONE
+    }
+
+    pub fn sources(&self, memory: Memory, row: Row, descent: u32, dot: u32) -> Vec<PixelSource> {
+        let (x, y, step) = self.start(memory, row, descent);
+        let dot = self.screen.mosaic_start(dot);
+        let cell = (dot + if step == ONE { x / ONE % 8 } else { 0 }) / 8;
+        self.screen.map.sources(memory.vram, self.layer, (x + dot * step) / ONE, self.cell_y(memory, y, cell))
+    }
+
     /// Returns the part of the buffer that holds the row, unless all of it is transparent.
     pub fn draw<'a>(
         &self,
@@ -145,10 +160,8 @@ impl Scroll {
         let (x, y, step) = self.start(memory, row, descent);
         let mut ys = [y / ONE; MAX_CELLS];
         let ys = &mut ys[..row.width / 8 + 1];
-        if let Some((table, stride)) = self.cell_table {
-            for (cell, cell_y) in (0..).zip(ys.iter_mut()) {
-                *cell_y = y.wrapping_add(position(memory.vram.long(table + cell * stride))) / ONE;
-            }
+        if self.cell_table.is_some() {
+            (0..).zip(ys.iter_mut()).for_each(|(cell, cell_y)| *cell_y = self.cell_y(memory, y, cell));
         }
         let line = if step == ONE {
             if !self.screen.draw_cells(memory, x / ONE, ys, buffer) {

@@ -275,6 +275,7 @@ impl Board {
         let (source, destination) = (source & EXTERNAL_MASK, destination & EXTERNAL_MASK);
         let (from, to) = ScuBus::of(source).zip(ScuBus::of(destination)).filter(|(from, to)| from != to)?;
         let add = self.channel(level).add;
+        self.disc_words.clear();
         let (bytes, next_source) = if add & READ_ADDS != 0 || from == ScuBus::B {
             (self.read_block(source, length), source + length)
         } else {

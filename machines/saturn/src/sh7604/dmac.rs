@@ -157,10 +157,9 @@ impl Board {
             + Region::of(channel.dar).wait(Direction::Write, width);
         self.stall += u64::from(count) * u64::from(wait + 1);
         let name = NAMES[side as usize][index];
-        let is_block = source_step == step && step == width.bytes();
-        if is_block {
-            self.report_dma(name, channel.sar, channel.dar, count * step);
-        }
+        let is_block = (source_step == step || Region::of(channel.sar) == Region::Cd) && step == width.bytes();
+        let (source, destination) = (channel.sar, channel.dar);
+        self.disc_words.clear();
         for _ in 0..count {
             let value = self.read_external(channel.sar, width);
             self.write_external(channel.dar, width, value);
@@ -168,6 +167,9 @@ impl Board {
                 self.report_dma(name, channel.sar, channel.dar, width.bytes());
             }
             (channel.sar, channel.dar) = (channel.sar.wrapping_add(source_step), channel.dar.wrapping_add(step));
+        }
+        if is_block {
+            self.report_dma(name, source, destination, count * step);
         }
         channel.tcr = left - count;
         if channel.tcr == 0 {

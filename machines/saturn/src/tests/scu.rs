@@ -1,5 +1,5 @@
 use undercroft_cpu::Width::{Long, Word};
-use undercroft_cpu::{Maker, Observer, Transfer};
+use undercroft_cpu::{Interest, Maker, Observer, Transfer};
 
 use super::*;
 
@@ -47,8 +47,12 @@ fn dma_strides_by_words_on_the_b_bus_and_refuses_one_bus() {
 
 #[test]
 fn indirect_dma_waits_for_its_factor_and_is_reported() {
-    struct Blocks(Vec<Transfer>);
+    struct Blocks(Vec<Transfer>, Interest);
     impl Observer for Blocks {
+        fn interest(&self) -> &Interest {
+            &self.1
+        }
+
         fn transfer(&mut self, transfer: &Transfer) {
             self.0.push(transfer.clone());
         }
@@ -57,7 +61,7 @@ fn indirect_dma_waits_for_its_factor_and_is_reported() {
     rig.write_longs(HIGH_RAM, &[4, VDP1_VRAM + 8, HIGH_RAM + 24, 2, VDP1_VRAM, 0x8600_001C, 0x1122_3344, 0x5566_7788]);
     rig.start_dma(0, HIGH_RAM, 0, 0x101, 1 << 24);
     assert_eq!(rig.long(VDP1_VRAM + 8), 0);
-    let mut blocks = Blocks(Vec::new());
+    let mut blocks = Blocks(Vec::new(), Interest::watching(std::iter::once(0x05C0_0000..0x05C0_0010)));
     assert_eq!(rig.0.run(u64::MAX, Some(&mut blocks)), Stop::Frame);
     assert_eq!((rig.long(VDP1_VRAM + 8), rig.read(Word, VDP1_VRAM)), (0x1122_3344, 0x5566));
     let seen: Vec<_> = blocks.0.into_iter().map(|block| (block.maker, block.address, block.length)).collect();

@@ -8,6 +8,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 use undercroft_cpu::Direction;
+use undercroft_cpu::{Event, EventKind};
 
 use controller::Controller;
 use dma::Dma;
@@ -28,10 +29,23 @@ pub fn source(place: Place, sector: u8) -> u64 {
     u64::from_be_bytes([0, 0, 0, place.cylinder, place.side, sector, 0, 0])
 }
 
+/// Says that bytes from such a source have reached memory.
+pub fn read_event(source: u64, address: u32, length: usize) -> Event {
+    let [.., cylinder, side, sector, _, _] = source.to_be_bytes().map(u64::from);
+    let fields = [
+        ("cylinder", cylinder),
+        ("side", side),
+        ("sector", sector),
+        ("address", address.into()),
+        ("length", length as u64),
+    ];
+    Event::new(EventKind::DiskRead, "floppy", fields)
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Floppies {
     pub controller: Controller,
-    dma: Dma,
+    pub dma: Dma,
     pub drives: Drives,
 }
 

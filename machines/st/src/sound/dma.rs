@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use undercroft_machine::Voice;
 
 use crate::map::{DMA_ADDRESS_MASK, Lanes, address_byte, with_address_byte};
 
@@ -60,6 +61,14 @@ pub struct DmaSound {
 }
 
 impl DmaSound {
+    pub fn voice(&self) -> Voice {
+        /// The steps from silence to the loudest.
+        const STEPS: u32 = 40;
+        let hertz = (crate::CYCLES_PER_SECOND / CYCLES_PER_SAMPLE) as u32 >> (RATE - (self.mode & RATE));
+        let level = (STEPS.saturating_sub(self.volumes.master.into()) * 100 / STEPS) as u8;
+        Voice { name: "DMA".into(), is_on: self.playing.is_some(), hertz, level }
+    }
+
     /// The volume controller has no reset pin.
     pub fn reset(&mut self) {
         *self = Self { volumes: self.volumes, ..Self::default() };

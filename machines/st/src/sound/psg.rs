@@ -3,6 +3,9 @@
 //! Two of them are I/O ports: A selects the floppy drive and side, and B is the printer's data.
 
 use serde::{Deserialize, Serialize};
+use undercroft_machine::{Chip, Event, Voice};
+
+use crate::CYCLES_PER_SECOND;
 
 pub(super) const NOISE_PERIOD: usize = 6;
 pub(super) const MIXER: usize = 7;
@@ -40,6 +43,32 @@ impl Psg {
         if let Some(register) = self.registers.get_mut(usize::from(self.selected)) {
             (*register, self.latch) = (value, value);
         }
+    }
+
+    pub fn write_event(&self, value: u8) -> Event {
+        Event::sound_write("YM2149", self.selected.into(), value.into())
+    }
+
+    pub fn chip(&self) -> Chip {
+        Chip::new("psg").with_named(
+            "a_fine a_coarse b_fine b_coarse c_fine c_coarse noise_period mixer a_level b_level c_level envelope_fine \
+             envelope_coarse envelope_shape port_a port_b",
+            self.registers,
+        )
+    }
+
+    pub fn voices(&self) -> impl Iterator<Item = Voice> {
+        /// The chip's clock is a quarter of the CPU's, and a wave lasts 16 of its cycles for each count.
+        const CYCLES_PER_COUNT: u64 = 4 * 16;
+        ["A", "B", "C"].into_iter().enumerate().map(|(channel, name)| {
+            let level = u32::from(self.register(LEVEL_A + channel).min(15));
+            Voice {
+                name: format!("YM2149 {name}"),
+                is_on: level > 0 && !self.register(MIXER) >> channel & 0b1001 != 0,
+                hertz: (CYCLES_PER_SECOND / CYCLES_PER_COUNT) as u32 / self.pair(2 * channel).max(1),
+                level: (level * 100 / 15) as u8,
+            }
+        })
     }
 
     pub(super) fn register(&self, number: usize) -> u8 {

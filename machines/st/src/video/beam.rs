@@ -245,7 +245,7 @@ impl Beam {
     }
 
     /// The video address counter, which the CPU reads one word behind DE.
-    pub(super) fn counter(&self) -> u32 {
+    pub fn counter(&self) -> u32 {
         (self.address + self.fetched_by(self.position.saturating_sub(CYCLES_PER_WORD))) & DMA_ADDRESS_MASK
     }
 

@@ -11,7 +11,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use beam::{Beam, Edge};
-pub use painter::Painter;
+pub use painter::{Painter, Rows};
 
 use crate::Model;
 use crate::map::{Lanes, address_byte, with_address_byte};
@@ -101,6 +101,12 @@ impl Video {
     /// Whether a write to that register leaves the beam's course alone.
     pub fn is_palette(offset: u32) -> bool {
         (PALETTE..PALETTE_END).contains(&offset)
+    }
+
+    /// As far as it has caught up. Line 0 has the VBL.
+    pub fn position(&self) -> undercroft_machine::Beam {
+        let next_line = self.beam.line_end(&self.registers);
+        undercroft_machine::Beam { line: self.beam.line.into(), lines: self.beam.lines.into(), next_line }
     }
 
     pub fn frame_size(&self) -> (u16, u16) {

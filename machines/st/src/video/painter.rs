@@ -34,6 +34,34 @@ fn colour(word: u16) -> u32 {
     level(8) << 16 | level(4) << 8 | level(0)
 }
 
+impl Registers {
+    pub fn colours(&self) -> [u32; 16] {
+        if self.resolution() == Resolution::High { self.inks() } else { self.palette.map(colour) }
+    }
+
+    /// On the monochrome monitor.
+    fn inks(&self) -> [u32; 16] {
+        let paper = if self.palette[0] & 1 == 0 { 0 } else { WHITE };
+        std::array::from_fn(|index| if index == 0 { paper } else { paper ^ WHITE })
+    }
+}
+
+/// Where each row of a frame was fetched from, in what resolution, and how many pixels into that it starts.
+#[derive(Clone, Debug, Default)]
+pub struct Rows(Vec<Option<(u32, Resolution, isize)>>);
+
+impl Rows {
+    /// The byte and the bit that each plane gives to a pixel of a frame that is `width` wide.
+    pub fn bits(&self, x: usize, y: usize, width: usize) -> impl DoubleEndedIterator<Item = (u32, u8)> + use<> {
+        let pixel = self.0.get(y).copied().flatten().filter(|_| x < width).and_then(|(address, resolution, skew)| {
+            let x = if resolution == Resolution::Low && width == WIDE { x / 2 } else { x };
+            Some((address, resolution.planes() as u32, x.checked_add_signed(skew)? as u32))
+        });
+        let (address, planes, x) = pixel.unwrap_or_default();
+        (0..planes).map(move |plane| (address + 2 * (x / 16 * planes + plane) + x / 8 % 2, 7 - (x % 8) as u8))
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Painter {
     beam: Beam,
@@ -54,6 +82,8 @@ struct Canvas {
     /// A palette, and its colours.
     #[serde(skip)]
     cache: ([u16; 16], [u32; 16]),
+    #[serde(skip)]
+    rows: Rows,
 }
 
 impl Painter {
@@ -93,8 +123,10 @@ impl Painter {
     }
 
     /// Hands over the picture, at the VBL.
-    pub fn finish(&mut self, registers: &Registers, frame: &mut Frame) {
+    pub fn finish(&mut self, registers: &Registers, frame: &mut Frame, rows: &mut Rows) {
         let canvas = &mut self.canvas;
+        std::mem::swap(rows, &mut canvas.rows);
+        canvas.rows.0.clear();
         if canvas.pixels.is_empty() {
             canvas.resolution = registers.resolution();
         }
@@ -144,6 +176,10 @@ impl Canvas {
             let unfilled = if pulse.scroll != 0 && pulse.preload_bytes == 0 { 16 } else { 0 };
             early + isize::from(pulse.scroll) - unfilled
         });
+        if row < self.size().1 {
+            self.rows.0.resize(row + 1, None);
+            self.rows.0[row] = Some((beam.address, resolution, skew));
+        }
         let colours = self.colours(registers, is_mono);
         let span = row * width + done * scale..row * width + due * scale;
         if let Some(pixels) = self.pixels.get_mut(span) {
@@ -172,8 +208,7 @@ impl Canvas {
 
     fn colours(&mut self, registers: &Registers, is_mono: bool) -> [u32; 16] {
         if is_mono {
-            let paper = if registers.palette[0] & 1 == 0 { 0 } else { WHITE };
-            return std::array::from_fn(|index| if index == 0 { paper } else { paper ^ WHITE });
+            return registers.inks();
         }
         if self.cache.0 != registers.palette {
             self.cache = (registers.palette, registers.palette.map(colour));

@@ -3,12 +3,16 @@
 //! An access to unmarked bytes is a plain load or store, in the interpreter and in translated code alike. Everything
 //! else hangs on a mark: devices, bus errors, observation, overwritten code, and the record of pages written.
 
+mod journal;
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, Endian, Maker, Observer, Reach, Space, Transfer, WINDOW_BITS, WINDOW_SIZE, Width, Window};
+use self::journal::Journal;
+pub use self::journal::{Addressing, News};
+use crate::{Direction, Endian, Reach, WINDOW_BITS, WINDOW_SIZE, Width, Window};
 
 /// The unit in which writes are recorded and memory is saved.
 pub const PAGE_SIZE: u32 = 4096;
@@ -66,9 +70,8 @@ pub struct Memory {
     /// The bytes, then the marks.
     cells: Box<[u8]>,
     mask: u32,
-    written_pages: Vec<u32>,
     overwritten_code: Vec<u32>,
-    journal: Option<Vec<Transfer>>,
+    journal: Journal,
     /// By number; empty if the memory is flat.
     windows: Vec<Option<Window>>,
     layout: u64,
@@ -85,9 +88,8 @@ impl Memory {
         Self {
             cells: cells.into(),
             mask: (size - 1) as u32,
-            written_pages: Vec::new(),
             overwritten_code: Vec::new(),
-            journal: None,
+            journal: Journal::default(),
             windows: Vec::new(),
             layout: new_layout(),
             reach: Reach::Plain,
@@ -247,16 +249,7 @@ impl Memory {
         if all.contains(Marks::CLEAN) {
             let page = address / PAGE_SIZE;
             self.set_marks(page * PAGE_SIZE..(page + 1) * PAGE_SIZE, Marks::CLEAN, false);
-            self.written_pages.push(page);
-        }
-    }
-
-    /// [`poke_bytes`](Self::poke_bytes) on behalf of DMA or firmware, which the observer hears of.
-    pub fn write_for(&mut self, maker: impl FnOnce() -> Maker, address: u32, bytes: &[u8]) {
-        self.poke_bytes(address, bytes);
-        if self.is_observed() {
-            let (direction, space, length) = (Direction::Write, Space::Memory, bytes.len() as u32);
-            self.report(Transfer { maker: maker(), direction, space, address, length, value: None });
+            self.journal.written_pages.push(page);
         }
     }
 
@@ -274,47 +267,6 @@ impl Memory {
     /// The translated bytes that have changed since the last call.
     pub fn take_overwritten_code(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.overwritten_code)
-    }
-
-    /// Starts recording which pages of `ram` are written. The range is whole pages.
-    pub fn track_writes(&mut self, ram: Range<u32>) {
-        self.set_marks(ram, Marks::CLEAN, true);
-    }
-
-    /// Ends a snapshot interval: gives the numbers of the tracked pages written in it, in the order first written.
-    pub fn take_written_pages(&mut self) -> Vec<u32> {
-        let pages = std::mem::take(&mut self.written_pages);
-        for page in &pages {
-            self.track_writes(page * PAGE_SIZE..(page + 1) * PAGE_SIZE);
-        }
-        pages
-    }
-
-    #[inline]
-    pub fn is_observed(&self) -> bool {
-        self.journal.is_some()
-    }
-
-    /// Starts or stops noting every access, for [`tell`](Self::tell).
-    pub fn set_observed(&mut self, on: bool) {
-        if on != self.is_observed() {
-            self.journal = on.then(Vec::new);
-            self.set_marks(0..self.mask + 1, Marks::WATCHED, on);
-        }
-    }
-
-    /// Notes a transfer, if anybody is observing.
-    pub fn report(&mut self, transfer: Transfer) {
-        if let Some(journal) = &mut self.journal {
-            journal.push(transfer);
-        }
-    }
-
-    /// Passes on the transfers noted since the last call.
-    pub fn tell(&mut self, observer: &mut dyn Observer) {
-        for transfer in self.journal.iter_mut().flat_map(|journal| journal.drain(..)) {
-            observer.transfer(&transfer);
-        }
     }
 
     /// A copy of a range, for a save state.
@@ -372,9 +324,9 @@ mod tests {
         memory.poke(Endian::Little, Width::Word, 0x1FFF, 0xBEEF);
         memory.poke(Endian::Little, Width::Byte, 0x2004, 1);
         memory.poke(Endian::Little, Width::Byte, 0x9000, 1);
-        assert_eq!(memory.take_written_pages(), [1, 2]);
+        assert_eq!(memory.take_written_pages(), [0x1000, 0x2000]);
         memory.poke_bytes(0x2000, &[0]);
-        assert_eq!(memory.take_written_pages(), [2]);
+        assert_eq!(memory.take_written_pages(), [0x2000]);
     }
 
     #[test]

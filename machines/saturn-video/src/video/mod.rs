@@ -1,9 +1,12 @@
 //! Both chips as the bus sees them.
 
+mod inspect;
+
 use serde::{Deserialize, Serialize};
 use undercroft_cpu::Width;
 use undercroft_machine::{Frame, Snapshot, SnapshotError};
 
+pub use self::inspect::{FRAMEBUFFER, LAYERS};
 use crate::beam::{Beam, DotClock, Event, Lines, Standard};
 use crate::vdp1::Vdp1;
 use crate::vdp2::{Picture, Renderer, Vdp2};

@@ -1,0 +1,39 @@
+//! Times Undercroft, and prints the tables that `docs/speed.md` holds. Build it with `--release`.
+
+mod start;
+mod table;
+
+use clap::{Parser, ValueEnum};
+
+use crate::table::Table;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+#[command(about = "Times Undercroft beside the installed peers, and prints Markdown tables")]
+struct Arguments {
+    /// All of them, if none is named
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Starting, identifying, saving and loading
+    Start,
+}
+
+impl Part {
+    fn run(self) -> Result<Table> {
+        match self {
+            Self::Start => start::run(),
+        }
+    }
+}
+
+fn main() -> Result<()> {
+    let named = Arguments::parse().parts;
+    for part in if named.is_empty() { Part::value_variants() } else { &named } {
+        println!("{}", part.run()?);
+    }
+    Ok(())
+}
