@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use undercroft_formats::{File, Node};
-use undercroft_machine::{Input, Machine, Overlay};
+use undercroft_machine::{Input, Machine, Maker, Overlay};
 
 use crate::error::{About, Error, Result, refuse};
 use crate::expression::{Notation, Symbol};
@@ -12,7 +12,7 @@ use crate::mount::Mount;
 use crate::settings::SettingsReader;
 use crate::stored::{Identity, MediumHash, Saves};
 use crate::systems::Plan;
-use crate::{Options, Settings, files};
+use crate::{FilePlace, Options, Settings, files};
 
 /// A larger file is no program of these machines, and is not worth hashing to tell a folder by.
 const MOST_PROGRAM_BYTES: u64 = 2 << 20;
@@ -123,6 +123,11 @@ impl Blueprint {
         &self.symbols
     }
 
+    /// Where on the media the byte came from that is `done` bytes into a transfer, if that is from a medium.
+    pub fn file_place(&self, machine: &dyn Machine, maker: &Maker, done: u64) -> Option<FilePlace> {
+        FilePlace::of(&self.mount, machine, maker, done)
+    }
+
     pub(crate) fn paths(&self) -> &[PathBuf] {
         &self.mount.paths
     }
@@ -140,7 +145,7 @@ impl Blueprint {
         images.chain(blanks).collect()
     }
 
-    pub(crate) fn check_input(&self, input: &Input) -> Result<()> {
+    pub(crate) fn check_input(&self, machine: &dyn Machine, input: &Input) -> Result<()> {
         let count = self.disks.len() + self.plan.blank_disks;
         match *input {
             Input::Disk { drive, .. } if drive >= self.plan.drives => {
@@ -152,6 +157,20 @@ impl Blueprint {
                 self.disks.len(),
                 self.plan.blank_disks
             ),
+            Input::Poke { space, address, ref bytes } => match machine.spaces().get(space) {
+                None => refuse!("there is no space {space}; they are numbered from 0"),
+                Some(space) if u64::from(address) + bytes.len() as u64 > space.size.into() => {
+                    refuse!("that goes beyond the end of {}, at {:#X}", space.name, space.size)
+                }
+                Some(_) => Ok(()),
+            },
+            Input::SetRegister { cpu, register, value } => {
+                match machine.cpus().get(cpu).and_then(|view| view.registers.get(register)) {
+                    None => refuse!("there is no register {register} of CPU {cpu}; both are numbered from 0"),
+                    Some(it) if u64::from(value) >> it.bits != 0 => refuse!("{} has only {} bits", it.name, it.bits),
+                    Some(_) => Ok(()),
+                }
+            }
             _ => Ok(()),
         }
     }
@@ -220,7 +239,7 @@ pub(crate) fn drive_letter(drive: usize) -> char {
     ('A'..='Z').nth(drive).unwrap_or('?')
 }
 
-fn floppy_part(index: usize) -> String {
+pub(crate) fn floppy_part(index: usize) -> String {
     format!("floppy {index}")
 }
 

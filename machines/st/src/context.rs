@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
     /// Reads a sector into memory. Its data arrive even if its CRC is wrong.
     pub fn read_sector(&mut self, drive: usize, place: Place, sector: u8, address: u32) -> Result<(), FloppyError> {
         let (data, crc_error) = self.seek(drive, place, SECTOR_CYCLES).read_sector(drive, place, sector)?;
-        let source = crate::floppy::source(place, sector);
+        let source = self.board.chips.floppies.drives.source(drive, place, sector);
         self.board.memory.announce(|| crate::floppy::read_event(source, address, data.len()));
         self.write_for(address, &data, |done| Maker::Dma { channel: "floppy", source: source + done });
         if crc_error { Err(FloppyError::Crc) } else { Ok(()) }

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use undercroft_machine::{Counters, Input};
 
-pub(crate) use player::{Cue, Player};
+pub(crate) use player::{Bookmark, Cue, Player};
 pub(crate) use recorder::Recorder;
 
-use crate::Settings;
 use crate::error::{About, Result, refuse};
 use crate::files;
 use crate::stored::Identity;
+use crate::{Moment, Settings};
 
 /// A recording's first word.
 pub(crate) const MAGIC: &str = "undercroft_recording";
@@ -55,13 +55,11 @@ enum Time {
     Frames(u64),
     Cycles(u64),
     Microseconds(u64),
-}
-
-/// A moment on the machine's own counters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Moment {
-    Frame(u64),
-    Cycle(u64),
+    /// Only after `at`.
+    Instruction {
+        cpu: usize,
+        count: u64,
+    },
 }
 
 impl Time {
@@ -69,19 +67,11 @@ impl Time {
         match self {
             Self::Frames(frames) => Moment::Frame(start.frames.saturating_add(frames)),
             Self::Cycles(cycles) => Moment::Cycle(start.cycles.saturating_add(cycles)),
+            Self::Instruction { cpu, count } => Moment::Instruction { cpu, count },
             Self::Microseconds(microseconds) => {
                 let cycles = u128::from(microseconds) * u128::from(cycles_per_second) / 1_000_000;
                 Self::Cycles(cycles.try_into().unwrap_or(u64::MAX)).after(start, cycles_per_second)
             }
-        }
-    }
-}
-
-impl Moment {
-    fn has_come(self, now: Counters) -> bool {
-        match self {
-            Self::Frame(frame) => now.frames >= frame,
-            Self::Cycle(cycle) => now.cycles >= cycle,
         }
     }
 }
@@ -99,6 +89,22 @@ impl Script {
             reader.read_line(number, line).about(format_args!("{}:{number}", path.display()))?;
         }
         Ok(script)
+    }
+
+    /// The inputs of some lines that wait only for frames, each with the frames before it.
+    pub fn timed_inputs(text: &str) -> Result<Vec<(u64, Input)>> {
+        let mut script = Self::default();
+        let mut reader = parse::Reader::new(&mut script);
+        (1..).zip(text.lines()).try_for_each(|(number, line)| reader.read_line(number, line))?;
+        let (mut delay, mut inputs) = (0u64, Vec::new());
+        for (_, step) in script.steps {
+            match step {
+                Step::Input(input) => inputs.push((delay, input)),
+                Step::Wait(Time::Frames(frames)) => delay = delay.saturating_add(frames),
+                _ => refuse!("only input and `wait N frames` can be used here"),
+            }
+        }
+        Ok(inputs)
     }
 
     /// The files that playing it reads.

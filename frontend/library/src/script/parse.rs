@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
         self.line = number;
         let words = &mut Words::new(line)?;
         if words.take("at") {
-            self.at(time(words)?)?;
+            self.at(if words.take("instruction") { instruction(words)? } else { time(words)? })?;
         }
         if !words.is_done() {
             let command = words.word("a command")?;
@@ -57,7 +57,8 @@ impl<'a> Reader<'a> {
 
     fn at(&mut self, time: Time) -> Result<()> {
         let count = |time| match time {
-            Time::Frames(count) | Time::Cycles(count) | Time::Microseconds(count) => count,
+            Time::Frames(count) | Time::Cycles(count) | Time::Microseconds(count) => Some(count),
+            Time::Instruction { .. } => None,
         };
         if let Some((latest, line)) = self.latest.replace((time, self.line))
             && discriminant(&latest) == discriminant(&time)
@@ -221,6 +222,13 @@ fn time(words: &mut Words) -> Result<Time> {
     };
     let Some(time) = time else { refuse!("expected {A_TIME}, found `{amount}` with `{unit}`") };
     Ok(time)
+}
+
+/// `1234`, or `1234 of cpu 1`.
+fn instruction(words: &mut Words) -> Result<Time> {
+    let count = words.read("a count of instructions", number)?;
+    let cpu = if words.take("of") { words.require("cpu").and_then(|()| fitting(words, "a CPU's number"))? } else { 0 };
+    Ok(Time::Instruction { cpu, count })
 }
 
 /// `ctrl+c enter`: what is joined by `+` goes down together.

@@ -1,14 +1,16 @@
 //! Plays an input file's steps as their times come.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use undercroft_machine::{Counters, Frame, Input, Machine};
 
-use super::{Moment, Script, Step};
+use super::{Moment, Script, Step, Time};
 use crate::console::keep_end;
-use crate::error::{About, Result};
+use crate::error::{About, Error, Result};
 use crate::expression::{Expression, Scope, Watch};
+use crate::session::Pacer;
 
 /// How much console text a wait can look back over.
 const BACKLOG_BYTES: usize = 1 << 16;
@@ -31,9 +33,20 @@ pub(crate) struct Player {
     /// The end of the wait in progress.
     deadline: Option<Moment>,
     watch: Option<Watch>,
-    /// What the console has shown since the last wait on it ended.
-    backlog: String,
+    /// The end of what the console has shown.
+    console: String,
+    /// Which of all its bytes came since the last wait on it ended.
+    backlog: Range<usize>,
     has_been_late: bool,
+}
+
+/// How far a [`Player`] has come.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Bookmark {
+    next: usize,
+    deadline: Option<Moment>,
+    is_watching: bool,
+    backlog: Range<usize>,
 }
 
 impl Player {
@@ -46,6 +59,9 @@ impl Player {
                     Expression::parse(condition, scope).map(|condition| drop(conditions.insert(index, condition)))
                 }
                 Step::Input(input) => check(input),
+                Step::At(Time::Instruction { cpu, .. }) if *cpu >= scope.machine.cpus().len() => {
+                    Err(Error::new(format_args!("there is no CPU {cpu}")))
+                }
                 _ => Ok(()),
             };
             if checked.is_err() {
@@ -64,7 +80,8 @@ impl Player {
             _ => None,
         });
         // Input for a frame comes just after that frame ends, and input for a cycle came before the state was saved.
-        let is_past = |moment: Moment| moment.has_come(now) && moment != Moment::Frame(now.frames);
+        let is_past =
+            |moment: Moment| Pacer::default().has_reached(machine, moment) && moment != Moment::Frame(now.frames);
         times.next().filter(|&(_, first)| is_past(first))?;
         self.next = times.find(|&(_, moment)| !is_past(moment)).map_or(steps.len(), |(index, _)| index);
         let place = self.script.place(steps[self.next - 1].0);
@@ -86,9 +103,28 @@ impl Player {
         !self.is_done() && self.watch.as_ref().is_none_or(|watch| watch.uses_clock() || self.deadline.is_some())
     }
 
-    /// The cycle at which the machine must next pause.
-    pub fn next_cycle(&self) -> u64 {
-        if let Some(Moment::Cycle(cycle)) = self.deadline { cycle } else { u64::MAX }
+    /// The end of the wait in progress.
+    pub fn deadline(&self) -> Option<Moment> {
+        self.deadline
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        let backlog = if self.is_done() { 0..0 } else { self.backlog.clone() };
+        Bookmark { next: self.next, deadline: self.deadline, is_watching: self.watch.is_some(), backlog }
+    }
+
+    pub fn return_to(&mut self, bookmark: &Bookmark) {
+        let unheard = self.backlog.end.saturating_sub(bookmark.backlog.end);
+        self.console.truncate(self.console.floor_char_boundary(self.console.len().saturating_sub(unheard)));
+        (self.next, self.deadline, self.backlog) = (bookmark.next, bookmark.deadline, bookmark.backlog.clone());
+        self.watch = bookmark.is_watching.then(|| self.new_watch());
+    }
+
+    fn new_watch(&self) -> Watch {
+        let mut watch = Watch::new(self.conditions[&self.next].clone());
+        let start = self.console.floor_char_boundary(self.console.len().saturating_sub(self.backlog.len()));
+        watch.hear(&self.console[start..]);
+        watch
     }
 
     pub fn watch(&mut self) -> Option<&mut Watch> {
@@ -100,9 +136,10 @@ impl Player {
     }
 
     pub fn hear(&mut self, console: &str) {
-        self.backlog.push_str(console);
-        if self.backlog.len() > 2 * BACKLOG_BYTES {
-            keep_end(&mut self.backlog, BACKLOG_BYTES);
+        self.console.push_str(console);
+        self.backlog.end += console.len();
+        if self.console.len() > 2 * BACKLOG_BYTES {
+            keep_end(&mut self.console, BACKLOG_BYTES);
         }
         if let Some(watch) = &mut self.watch {
             watch.hear(console);
@@ -113,18 +150,18 @@ impl Player {
     pub fn check(&mut self, machine: &dyn Machine, picture: Option<&Frame>) {
         if let Some(watch) = self.watch.take_if(|watch| watch.holds(machine, picture)) {
             if watch.uses_console() {
-                self.backlog.clear();
+                self.backlog.start = self.backlog.end;
             }
             (self.deadline, self.next) = (None, self.next + 1);
         }
     }
 
     /// The next thing that is due, if any.
-    pub fn cue(&mut self, machine: &dyn Machine, picture: Option<&Frame>) -> Option<Cue> {
+    pub fn cue(&mut self, machine: &dyn Machine, pacer: &Pacer, picture: Option<&Frame>) -> Option<Cue> {
         let (now, rate) = (machine.counters(), machine.cycles_per_second());
         loop {
             if self.deadline.is_some() || self.watch.is_some() {
-                self.deadline.take_if(|deadline| deadline.has_come(now))?;
+                self.deadline.take_if(|deadline| pacer.has_reached(machine, *deadline))?;
                 if let Some(watch) = &self.watch {
                     return Some(Cue::TimedOut(format!("{}: {}", self.place()?, watch.describe(machine, picture))));
                 }
@@ -146,7 +183,7 @@ impl Player {
                 }
                 Step::Until { timeout, .. } => {
                     self.deadline = timeout.map(|timeout| timeout.after(now, rate));
-                    self.watch.insert(Watch::new(self.conditions[&self.next].clone())).hear(&self.backlog);
+                    self.watch = Some(self.new_watch());
                     self.check(machine, None);
                     continue;
                 }
@@ -163,6 +200,7 @@ impl Player {
 /// By a frame or more.
 fn is_long_past(moment: Moment, now: Counters) -> bool {
     match moment {
+        Moment::Instruction { .. } => false,
         Moment::Frame(frame) => frame < now.frames,
         Moment::Cycle(cycle) => now.cycles.saturating_sub(cycle) > now.cycles / now.frames.max(1),
     }

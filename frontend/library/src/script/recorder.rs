@@ -1,7 +1,7 @@
 //! Writes an input file that repeats a run exactly. Each line goes to the file at once, so a crash loses none.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use undercroft_machine::Input;
@@ -18,11 +18,12 @@ use crate::words::quoted;
 pub(crate) struct Recorder {
     path: PathBuf,
     file: File,
+    length: u64,
 }
 
 impl Recorder {
     pub fn create(path: &Path, identity: &Identity, settings: &Settings, start: Option<&State>) -> Result<Self> {
-        let mut recorder = Self { path: path.to_owned(), file: files::create(path)? };
+        let mut recorder = Self { path: path.to_owned(), file: files::create(path)?, length: 0 };
         let mut lines = vec![format!("{MAGIC} {VERSION}"), format!("machine {}", identity.machine)];
         for (word, files) in [("media", &identity.media), ("rom", &identity.roms)] {
             lines.extend(files.iter().map(|file| format!("{word} {} {}", file.sha256, quoted(&file.name))));
@@ -36,7 +37,7 @@ impl Recorder {
         Ok(recorder)
     }
 
-    pub fn input(&mut self, cycle: u64, input: &Input) -> Result<()> {
+    pub fn input(&mut self, moment: Moment, input: &Input) -> Result<()> {
         let verb = |down: &bool| if *down { "hold" } else { "release" };
         let command = match input {
             Input::Key { key, down } => format!("{} {key}", verb(down)),
@@ -55,7 +56,7 @@ impl Recorder {
             }
             Input::SetRegister { cpu, register, value } => format!("register {cpu} {register} {value:#X}"),
         };
-        self.command(Moment::Cycle(cycle), &command)
+        self.command(moment, &command)
     }
 
     pub fn load(&mut self, moment: Moment, state: &State) -> Result<()> {
@@ -65,6 +66,20 @@ impl Recorder {
 
     pub fn stop(&mut self, moment: Moment) -> Result<()> {
         self.command(moment, "stop")
+    }
+
+    /// In bytes.
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// Takes back what was written since it had that length.
+    pub fn truncate(&mut self, length: u64) -> Result<()> {
+        if length < self.length {
+            self.file.set_len(length).and_then(|()| self.file.seek(SeekFrom::Start(length))).about_file(&self.path)?;
+            self.length = length;
+        }
+        Ok(())
     }
 
     /// Copies a state beside the recording, and gives its quoted name.
@@ -77,13 +92,11 @@ impl Recorder {
     }
 
     fn command(&mut self, moment: Moment, command: &str) -> Result<()> {
-        self.write(match moment {
-            Moment::Frame(frame) => format!("at frame {frame} {command}"),
-            Moment::Cycle(cycle) => format!("at cycle {cycle} {command}"),
-        })
+        self.write(format!("at {moment} {command}"))
     }
 
     fn write(&mut self, line: String) -> Result<()> {
+        self.length += line.len() as u64 + 1;
         self.file.write_all((line + "\n").as_bytes()).about_file(&self.path)
     }
 }

@@ -1,8 +1,8 @@
 //! The end of a run: its picture, its verdict and its outputs.
 
-use undercroft_machine::Frame;
+use undercroft_machine::{Frame, Output};
 
-use super::{End, Report, Session, Verdict, history};
+use super::{End, Report, Session, Verdict};
 use crate::capture::{WavFile, frame_hash, save_picture};
 use crate::{Error, Result, files};
 
@@ -11,15 +11,24 @@ impl Session {
     /// is the next whole frame instead. Any drawing is done on a copy of the machine.
     pub fn picture(&self) -> Result<Frame> {
         let frames = self.machine.counters().frames;
-        let looks_back = self.position.run.last_frame && !matches!(self.end, Some(End::GuestExit(_) | End::Stuck(_)));
-        match &self.history {
+        let has_stopped = !self.is_in_past() && matches!(self.end, Some(End::GuestExit(_) | End::Stuck(_)));
+        let looks_back = self.position.run.last_frame && !has_stopped;
+        match &self.timeline {
             _ if looks_back && self.position.drawn.last_frame => Ok(self.machine.frame().clone()),
-            Some(history) if looks_back => history.draw(&mut *self.blueprint.spare()?, frames),
-            _ => {
-                let next_whole = frames + if self.position.between_frames { 1 } else { 2 };
-                history::draw(&mut *self.blueprint.spare()?, &self.machine.save(), [], next_whole)
-            }
+            Some(timeline) if looks_back => timeline.draw(&mut *self.blueprint.spare()?, frames),
+            _ => self.draw_ahead(frames + if self.position.pacer.is_between_frames() { 1 } else { 2 }),
         }
+    }
+
+    /// The frame that would bring the count to `frames`, with no more input.
+    fn draw_ahead(&self, frames: u64) -> Result<Frame> {
+        let mut spare = self.blueprint.spare()?;
+        spare.restore(&self.machine.save()).map_err(Error::new)?;
+        while spare.counters().frames < frames {
+            spare.set_output(Output { video: spare.counters().frames + 1 == frames, audio: false });
+            spare.run(u64::MAX, None);
+        }
+        Ok(spare.frame().clone())
     }
 
     pub fn report(&self, end: &End, verdict: &Verdict, picture: &Frame) -> Report {
@@ -45,17 +54,19 @@ impl Session {
         }
     }
 
-    /// Writes the saves and every output. One that fails does not keep the others from being written.
+    /// Writes the saves and every output. One that fails does not keep the others from being written. A run that
+    /// ends in the past leaves the saves as they last were.
     pub fn finish(mut self, end: &End) -> Result<Verdict> {
+        let saved = self.flush_saves();
+        let cut = self.cut().map(drop);
         let moment = self.moment();
         let recorder = self.recorder.as_mut().filter(|_| !matches!(end, End::GuestExit(_) | End::Stuck(_)));
         let recorded = recorder.map_or(Ok(()), |recorder| recorder.stop(moment));
-        let saved = self.flush_saves();
         let state = self.options.save_state.as_deref().map_or(Ok(()), |path| self.save_state(path));
         let sound = self.wav.take().map_or(Ok(()), WavFile::finish);
         let verdict = self.judge(end);
         let pictured = verdict.as_ref().map_or(Ok(()), |verdict| self.write_pictured(end, verdict));
-        all([saved, recorded, state, sound, pictured])?;
+        all([saved, cut, recorded, state, sound, pictured])?;
         verdict
     }
 

@@ -2,7 +2,8 @@
 
 use undercroft_machine::{Machine, Overlay};
 
-use super::{History, Position, Session, outputs};
+use super::timeline::Depth;
+use super::{Failure, Position, Session, outputs};
 use crate::capture::WavFile;
 use crate::error::{About, Error, Result, refuse};
 use crate::expression::{Expression, Scope, Watch};
@@ -41,7 +42,7 @@ impl Session {
         let until = options.until.as_deref().map(|until| Expression::parse(until, scope).about("--until"));
         let mut session = Self {
             until: until.transpose()?.map(Watch::new),
-            player: Player::new(script, scope, |input| blueprint.check_input(input))?,
+            player: Player::new(script, scope, |input| blueprint.check_input(&*machine, input))?,
             notes: blueprint.notes().to_vec(),
             options,
             blueprint,
@@ -50,10 +51,16 @@ impl Session {
             recorder: None,
             wav: None,
             saves,
-            history: None,
+            timeline: None,
+            marks: Vec::new(),
+            future: None,
             position: Position::new(true),
             frames_run: 0,
+            cued: Vec::new(),
             pending: Vec::new(),
+            due: None,
+            deferred: None,
+            failure: Failure::default(),
             held: Held::default(),
             end: None,
             console: String::new(),
@@ -84,7 +91,7 @@ impl Session {
         }
         self.wav = options.wav.as_deref().map(WavFile::create).transpose()?;
         if !options.render_all && (options.screenshot.is_some() || options.report.is_some()) {
-            self.history = Some(History::new(&*self.machine));
+            self.start_timeline(Depth::LastFrame);
         }
         Ok(())
     }

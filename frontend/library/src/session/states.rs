@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{History, Position, Session};
+use super::{Failure, Position, Session, Timeline};
 use crate::error::{About, Error, Result};
 use crate::files;
 use crate::stored::{Identity, Saves, State};
@@ -21,10 +21,16 @@ impl Session {
     pub fn load_state(&mut self, path: &Path) -> Result<()> {
         let state = State::open(path)?;
         self.blueprint.check_same(&state.identity, &state.settings).about_file(path)?;
+        if self.is_in_past() {
+            self.blueprint.spare()?.restore(&state.snapshot).about_file(path)?;
+            self.forget_future()?;
+        }
         let moment = self.moment();
         self.flush_saves()?;
         self.take_on(&state).about_file(path)?;
-        self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.load(moment, &state))
+        let recorded = self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.load(moment, &state));
+        self.mark();
+        recorded
     }
 
     /// Stores what the guest has written, now: for when the run is about to stand still. A failure becomes a note, and
@@ -38,7 +44,7 @@ impl Session {
     }
 
     pub(super) fn flush_saves(&mut self) -> Result<()> {
-        let Some(saves) = &mut self.saves else { return Ok(()) };
+        let Some(saves) = self.saves.as_mut().filter(|_| self.future.is_none()) else { return Ok(()) };
         saves.store(&*self.machine, || self.blueprint.identity(&*self.machine))
     }
 
@@ -50,8 +56,8 @@ impl Session {
         State {
             identity: self.identity(),
             settings: self.blueprint.settings().clone(),
-            between_frames: self.position.between_frames,
-            held: self.held.clone(),
+            between_frames: self.position.pacer.is_between_frames(),
+            held: self.held().clone(),
             snapshot: self.machine.save(),
         }
     }
@@ -64,10 +70,10 @@ impl Session {
             return Err(error);
         }
         self.position = Position::new(state.between_frames);
-        self.pending.clear();
-        self.held = state.held.clone();
-        if let Some(history) = &mut self.history {
-            *history = History::new(&*self.machine);
+        (self.cued, self.pending, self.due, self.deferred) = Default::default();
+        (self.held, self.failure) = (state.held.clone(), Failure::default());
+        if let Some(depth) = self.timeline.as_ref().map(Timeline::depth) {
+            self.start_timeline(depth);
         }
         Ok(())
     }

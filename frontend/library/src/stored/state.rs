@@ -31,7 +31,7 @@ impl State {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Held {
     keys: Vec<Key>,
     buttons: Vec<MouseButton>,

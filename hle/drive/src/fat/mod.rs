@@ -6,6 +6,7 @@
 //! Only the sectors that an operation needs are touched, since a protected disk has others that cannot be read.
 
 mod directory;
+mod owner;
 mod table;
 
 use serde::{Deserialize, Serialize};

@@ -469,5 +469,6 @@ fn record(drives: &mut Drives, track: Track) -> Status {
 }
 
 fn source(drives: &Drives, sector: u8, offset: usize) -> u64 {
-    super::source(drives.head().map(|(_, place)| place).unwrap_or_default(), sector) + offset as u64
+    let (drive, place) = drives.head().unwrap_or_default();
+    drives.source(drive, place, sector) + offset as u64
 }

@@ -195,7 +195,7 @@ impl Drives {
             .map_or(0, |drive| std::mem::replace(&mut drive.cylinder, cylinder).abs_diff(cylinder))
     }
 
-    fn disk(&self, drive: usize) -> Result<usize, FloppyError> {
+    pub(super) fn disk(&self, drive: usize) -> Result<usize, FloppyError> {
         self.drives.get(drive).and_then(|drive| drive.disk).ok_or(FloppyError::NoDisk)
     }
 

@@ -24,9 +24,12 @@ const MODE: u32 = 0x06;
 const ADDRESS: u32 = 0x08;
 const ADDRESS_END: u32 = 0x0E;
 
-/// How an observer is told where on a disk bytes came from: `$CC_HH_SS_0000`, to which their offset is added.
-pub fn source(place: Place, sector: u8) -> u64 {
-    u64::from_be_bytes([0, 0, 0, place.cylinder, place.side, sector, 0, 0])
+impl Drives {
+    /// How an observer is told where bytes came from: `$DD_00_CC_HH_SS_0000`, which is the disk's index, cylinder, head
+    /// and sector, and to which their offset is added.
+    pub fn source(&self, drive: usize, place: Place, sector: u8) -> u64 {
+        u64::from_be_bytes([0, self.disk(drive).unwrap_or(0) as u8, 0, place.cylinder, place.side, sector, 0, 0])
+    }
 }
 
 /// Says that bytes from such a source have reached memory.
