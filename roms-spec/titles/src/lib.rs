@@ -4,4 +4,6 @@ mod identify;
 mod title;
 
 pub use identify::{Identity, identify};
-pub use title::{Edition, Field, FileFacts, Module, Part, Section, Signature, Structure, Symbol, Title, titles};
+pub use title::{
+    Edition, Field, FileFacts, Module, Part, Section, Signature, Stored, Structure, Symbol, Title, titles,
+};

@@ -81,8 +81,28 @@ pub struct Module {
     pub name: String,
     /// Where it lies, on a machine with no system to say so. Only its signature then shows that it is resident.
     pub base: Option<u32>,
+    /// The loaded program whose place it takes, if it is not loaded under its own name.
+    pub replaces: Option<String>,
+    /// The memory space that it lies in, if not the first.
+    pub space: Option<String>,
+    /// With its variables. A module that gives its size is taken to list all its symbols.
+    pub size: Option<u32>,
+    pub file: Option<Stored>,
     pub signature: Option<Signature>,
     pub sections: Vec<Section>,
+}
+
+/// Where a module's image lies in its file.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stored {
+    /// The file, if it has another name than the module.
+    pub name: Option<String>,
+    pub start: u32,
+    pub size: Option<u32>,
+    /// The file is packed, and these are its figures once unpacked.
+    #[serde(default)]
+    pub unpacked: bool,
 }
 
 /// Code whose presence shows that a module has been unpacked.
@@ -133,4 +153,6 @@ pub struct Field {
     pub offset: u32,
     pub size: u32,
     pub name: String,
+    /// For a bit field: its lowest bit, and how many it has.
+    pub bits: Option<[u32; 2]>,
 }

@@ -18,6 +18,7 @@ globals_so_far = 0
 | Reserves zeroed bytes at NAME(a4).
 .macro global name, bytes
         \name = globals_so_far
+        global.\name = \name            | For the list of symbols.
         globals_so_far = globals_so_far + ((\bytes + 1) & ~1)
 .endm
 

@@ -11,6 +11,8 @@ pub struct Guest {
     pub files: &'static [(&'static str, &'static [u8])],
     /// The guest command that starts it. Empty for a disk that boots.
     pub launch: &'static str,
+    /// Its modules and structures, in the form of a title's data.
+    pub symbols: &'static str,
 }
 
 impl Guest {
@@ -38,11 +40,16 @@ pub const PC: Guest = Guest {
         "SOUND/FM.DRV", "SOUND/SPEAKER.DRV", "WARREN.EXE",
     ),
     launch: "LANTERN.BAT 1",
+    symbols: include_str!("../pc/built/SYMBOLS.TOML"),
 };
 
 /// Rushlight, the rehearsal of Chaos Strikes Back on the ST: one protected disk, which boots.
-pub const ST: Guest = Guest { files: files!("st/built": "RUSHLITE.STX"), launch: "" };
+pub const ST: Guest =
+    Guest { files: files!("st/built": "RUSHLITE.STX"), launch: "", symbols: include_str!("../st/built/SYMBOLS.TOML") };
 
 /// Cresset, the rehearsal of Dungeon Master Nexus: a disc's data track, its cue sheet and its music.
-pub const SATURN: Guest =
-    Guest { files: files!("saturn/built": "CRESSET.ISO", "CRESSET.CUE", "CRESSET.NOTES"), launch: "" };
+pub const SATURN: Guest = Guest {
+    files: files!("saturn/built": "CRESSET.ISO", "CRESSET.CUE", "CRESSET.NOTES"),
+    launch: "",
+    symbols: include_str!("../saturn/built/SYMBOLS.TOML"),
+};

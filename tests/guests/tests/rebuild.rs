@@ -15,10 +15,11 @@ fn rebuilding_gives_the_committed_bytes(guest: Guest, builder: &str, tools: &[&s
     }
     let folder = tempfile::tempdir().unwrap();
     assert!(Command::new(builder).arg(folder.path()).status().unwrap().success());
-    for (name, committed) in guest.files {
+    let symbols = (undercroft_guests::building::listing::FILE, guest.symbols.as_bytes());
+    for (name, committed) in guest.files.iter().chain([&symbols]) {
         assert!(fs::read(folder.path().join(name)).unwrap() == *committed, "{name} is stale: run {builder}");
     }
-    assert_eq!(count_files(folder.path()), guest.files.len(), "a built file is not embedded");
+    assert_eq!(count_files(folder.path()), guest.files.len() + 1, "a built file is not embedded");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the builders of the rehearsals share.
 
+pub mod listing;
 pub mod m68k;
 
 use std::error::Error;

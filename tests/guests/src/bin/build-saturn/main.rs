@@ -16,6 +16,7 @@ use std::process::Command;
 
 use undercroft_art::picture::{self, PALETTE};
 use undercroft_art::{cells, font, named};
+use undercroft_guests::building::listing::{self, Module, Names};
 use undercroft_guests::building::{Result, Score, big_endian, equates, run, write_built};
 
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/saturn");
@@ -45,12 +46,14 @@ FILE "CRESSET.PCM" BINARY
 fn main() -> Result<()> {
     write_built(SOURCE, |scratch| {
         let score = Score::assemble(scratch)?;
-        let (data, notes) = (data_track(&score, scratch)?, sound::audio_track(&score));
-        Ok(vec![("CRESSET.ISO", data), ("CRESSET.NOTES", notes), ("CRESSET.CUE", CUE_SHEET.into())])
+        let ((data, symbols), notes) = (data_track(&score, scratch)?, sound::audio_track(&score));
+        let disc = [("CRESSET.ISO", data), ("CRESSET.NOTES", notes), ("CRESSET.CUE", CUE_SHEET.into())];
+        Ok(disc.into_iter().chain([(listing::FILE, symbols.into_bytes())]).collect())
     })
 }
 
-fn data_track(score: &Score, scratch: &Path) -> Result<Vec<u8>> {
+/// With its programs' symbols.
+fn data_track(score: &Score, scratch: &Path) -> Result<(Vec<u8>, String)> {
     let (textures, styles) = world::textures();
     let constants = [
         named([("LOADER", LOADER), ("PROGRAM", PROGRAM), ("VARIABLES", VARIABLES), ("OVERLAY", OVERLAY)]),
@@ -81,24 +84,60 @@ fn data_track(score: &Score, scratch: &Path) -> Result<Vec<u8>> {
 
     let sh2 = |arguments: &str, address| assemble("sh-elf", &format!("--isa=sh2 -big {arguments}"), address, scratch);
     let level = |depth: usize| sh2(&format!("--defsym DEPTH={depth} level.s"), OVERLAY);
-    fs::write(scratch.join("loader.bin"), sh2("loader.s", LOADER)?)?;
+    let loader = sh2("loader.s", LOADER)?;
+    fs::write(scratch.join("loader.bin"), &loader.image)?;
+    let (start, mut dungeon) = (sh2("start.s", PROGRAM)?, sh2("dungeon.s", PROGRAM)?);
+    dungeon.names = dungeon.names.with_alias("party", "state");
+    let driver = assemble("m68k-linux-gnu", "-m68000 --register-prefix-optional sound.s", 0, scratch)?;
+
+    let in_start = format!("name = \"{}\", start = {:#X}", FILES[0], start.names.offset("loader"));
+    let mut symbols = loader.listing("LOADER", &in_start);
+    let mut program = |file: usize, program: Program| {
+        symbols += &program.listing(FILES[file], "start = 0");
+        program.image
+    };
     let contents: [_; FILES.len()] = [
-        sh2("start.s", PROGRAM)?,
-        sh2("dungeon.s", PROGRAM)?,
-        sh2("film.s", PROGRAM)?,
+        program(0, start),
+        program(1, dungeon),
+        program(2, sh2("film.s", PROGRAM)?),
         film::stream(),
-        level(0)?,
-        level(1)?,
-        level(2)?,
+        program(4, level(0)?),
+        program(5, level(1)?),
+        program(6, level(2)?),
         prs3::pack(&panel::bitmap()),
-        assemble("m68k-linux-gnu", "-m68000 --register-prefix-optional sound.s", 0, scratch)?,
+        program(8, driver),
         prs3::pack(&film::title()),
         prs3::pack(&textures),
     ];
-    Ok(iso::image(&sh2("ip.s", SYSTEM_AREA)?, FILES.into_iter().zip(contents)))
+    symbols += &listing::party(4, 0, &["health", "gold", "keys", "depth"]);
+    Ok((iso::image(&sh2("ip.s", SYSTEM_AREA)?.image, FILES.into_iter().zip(contents)), symbols))
 }
 
-fn assemble(target: &str, arguments: &str, address: usize, scratch: &Path) -> Result<Vec<u8>> {
+struct Program {
+    address: usize,
+    image: Vec<u8>,
+    names: Names,
+}
+
+impl Program {
+    fn listing(&self, name: &str, file: &str) -> String {
+        // Only the sound driver is linked at zero, and it begins with its vectors.
+        let is_driver = self.address == 0;
+        let space = if is_driver { "space = \"sound\"\n" } else { "" };
+        let module = Module {
+            name,
+            site: format!("base = {:#X}\n{space}", self.address),
+            file,
+            image: &self.image,
+            size: self.names.end.max(self.image.len()),
+            signature: Some(if is_driver { self.names.offset("start") } else { 0 }),
+            names: self.names.clone(),
+        };
+        module.toml()
+    }
+}
+
+fn assemble(target: &str, arguments: &str, address: usize, scratch: &Path) -> Result<Program> {
     let [object, linked, binary] = ["o", "elf", "bin"].map(|ending| scratch.join("assembled").with_extension(ending));
     let mut assembler = Command::new(format!("{target}-as"));
     assembler.arg("--fatal-warnings").args(arguments.split(' ')).arg("-I").arg(scratch);
@@ -107,7 +146,7 @@ fn assemble(target: &str, arguments: &str, address: usize, scratch: &Path) -> Re
     linker.args([format!("-Ttext={address:x}"), format!("-Tbss={VARIABLES:x}")]);
     run(SOURCE, linker.args(["-e0", "-o"]).args([&linked, &object]))?;
     run(SOURCE, Command::new(format!("{target}-objcopy")).args(["-Obinary", "-j.text"]).args([&linked, &binary]))?;
-    Ok(fs::read(binary)?)
+    Ok(Program { address, image: fs::read(binary)?, names: Names::read(target, &linked, address)? })
 }
 
 /// One of the art's colours under some light, in five bits a component.

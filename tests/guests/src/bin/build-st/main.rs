@@ -10,6 +10,7 @@ mod sound;
 use std::path::Path;
 
 use undercroft_art::{controls, picture};
+use undercroft_guests::building::listing::{self, Module, Names};
 use undercroft_guests::building::m68k::panels::Layout;
 use undercroft_guests::building::m68k::screen::Screen;
 use undercroft_guests::building::m68k::sound::part;
@@ -32,10 +33,10 @@ const JUMP: [u8; 2] = [0x4E, 0xF9];
 const JUMP_BYTES: usize = 6;
 
 fn main() -> Result<()> {
-    write_built(SOURCE, |scratch| Ok(vec![("RUSHLITE.STX", build(scratch)?)]))
+    write_built(SOURCE, build)
 }
 
-fn build(scratch: &Path) -> Result<Vec<u8>> {
+fn build(scratch: &Path) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let (score, assembler) = (Score::assemble(scratch)?, Assembler { source: SOURCE, scratch });
 
     let mut items = vec![
@@ -60,14 +61,32 @@ fn build(scratch: &Path) -> Result<Vec<u8>> {
         ("bass.bin", part(&score, 2, sound::TONE_CLOCK)),
     ])?;
 
+    let engine = assembler.assemble("engine.s")?;
+    let symbols = symbols(&engine, assembler.names(PROGRAM_HEADER_BYTES)?);
     let files = [
         ("LOGO    IMG", assembler.assemble("logo.s")?),
         ("BEGIN   PRG", assembler.assemble("begin.s")?),
-        ("BEGIN   PAK", packed_program(assembler.assemble("engine.s")?)),
+        ("BEGIN   PAK", packed_program(engine)),
         ("LEVELS  DAT", levels()),
         ("PICTURESDAT", archive),
     ];
-    Ok(disk::master(assembler.assemble("boot.s")?, &files)?.to_stx())
+    let disk = disk::master(assembler.assemble("boot.s")?, &files)?;
+    Ok(vec![("RUSHLITE.STX", disk.to_stx()), (listing::FILE, symbols.into_bytes())])
+}
+
+fn symbols(engine: &[u8], names: Names) -> String {
+    let [text, _, variables] =
+        std::array::from_fn(|index| u32::from_be_bytes(engine[2..].as_chunks().0[index]) as usize);
+    let module = Module {
+        name: "BEGIN.PAK",
+        site: "replaces = \"BEGIN.PRG\"\n".into(),
+        file: &format!("start = {PROGRAM_HEADER_BYTES}, unpacked = true"),
+        image: &engine[PROGRAM_HEADER_BYTES..][..text],
+        size: text + variables,
+        signature: Some(names.offset("new_game")),
+        names: names.with_alias("party", "position"),
+    };
+    module.toml() + &listing::party(2, 1, &["health", "gold", "keys", "depth"])
 }
 
 /// `BEGIN.PAK`. The code after the jump table is first balanced, so that it can check itself wherever it is loaded.

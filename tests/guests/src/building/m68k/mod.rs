@@ -44,6 +44,11 @@ impl Assembler<'_> {
         run(self.source, Command::new("m68k-linux-gnu-ld").args(options).args([&binary, &object]))?;
         Ok(fs::read(binary)?)
     }
+
+    /// Of what was last assembled, from that offset on.
+    pub fn names(&self, origin: usize) -> Result<super::listing::Names> {
+        super::listing::Names::read("m68k-linux-gnu", &self.scratch.join("assembled.o"), origin)
+    }
 }
 
 /// `LEVELS.DAT`.
