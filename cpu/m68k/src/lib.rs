@@ -7,7 +7,7 @@
 //! wherever it has got to. Those half-done states follow the SingleStepTests vectors, which come from the microcode.
 
 mod cpu;
-mod decode;
+pub mod decode;
 mod exception;
 mod execution;
 mod flags;
@@ -17,4 +17,6 @@ mod registers;
 
 pub use cpu::{Cpu, InterruptBus, Stop, Vector};
 pub use exception::Fault;
+pub use flags::Condition;
+pub use operand::Mode;
 pub use registers::Status;

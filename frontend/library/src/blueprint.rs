@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use undercroft_formats::{File, Node};
 use undercroft_machine::{Input, Machine, Maker, Overlay};
+use undercroft_symbols::Symbols;
 
 use crate::error::{About, Error, Result, refuse};
-use crate::expression::{Notation, Symbol};
+use crate::expression::Notation;
 use crate::mount::Mount;
 use crate::settings::SettingsReader;
 use crate::stored::{Identity, MediumHash, Saves};
 use crate::systems::Plan;
-use crate::{FilePlace, Options, Settings, files};
+use crate::{FilePlace, Options, Settings, Source, files};
 
 /// A larger file is no program of these machines, and is not worth hashing to tell a folder by.
 const MOST_PROGRAM_BYTES: u64 = 2 << 20;
@@ -27,7 +28,7 @@ pub struct Blueprint {
     program: Option<MediumHash>,
     disks: Vec<MediumHash>,
     second_disk: Option<usize>,
-    symbols: Vec<Symbol>,
+    symbols: Symbols,
 }
 
 /// One of the disks that can go in a drive.
@@ -67,7 +68,7 @@ impl Blueprint {
         Ok(Self {
             program: main_program(&mount, &settings).map(|(name, file)| hash_file(name, file)).transpose()?,
             disks: disk_hashes(&mount),
-            symbols: mount.title.as_ref().map_or_else(Vec::new, |title| Symbol::of_title(&title.id)),
+            symbols: symbols(options, &mount)?,
             mount,
             plan,
             settings,
@@ -119,7 +120,7 @@ impl Blueprint {
         &self.mount.machine.system().notation
     }
 
-    pub fn symbols(&self) -> &[Symbol] {
+    pub fn symbols(&self) -> &Symbols {
         &self.symbols
     }
 
@@ -233,6 +234,18 @@ impl Blueprint {
         let blanks = (1..=self.plan.blank_disks).map(|blank| format!("blank {blank}"));
         images.chain(blanks).enumerate().map(|(index, stored)| (floppy_part(index), stored)).collect()
     }
+}
+
+fn symbols(options: &Options, mount: &Mount) -> Result<Symbols> {
+    let mut symbols = mount.title.as_ref().map_or_else(Symbols::default, |title| Symbols::of_title(&title.id));
+    if let Source::Demo(machine) = options.source {
+        symbols.add_data(machine.system().demo_symbols).map_err(Error::new)?;
+    }
+    let (folder, disks, discs) = (mount.folder.clone(), mount.disks.clone(), mount.discs.clone());
+    Ok(symbols.with_files(move || {
+        let on_disks = disks.iter().filter_map(undercroft_drive::files_on);
+        folder.into_iter().chain(on_disks).chain(discs.iter().filter_map(|disc| disc.files())).collect()
+    }))
 }
 
 pub(crate) fn drive_letter(drive: usize) -> char {

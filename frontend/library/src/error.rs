@@ -16,13 +16,14 @@ impl Error {
 }
 
 /// Returns early with a formatted [`Error`].
+#[macro_export]
 macro_rules! refuse {
     ($($format:tt)*) => { return Err($crate::Error::new(format_args!($($format)*))) };
 }
 pub(crate) use refuse;
 
 /// Says what an error is about.
-pub(crate) trait About<T>: Sized {
+pub trait About<T>: Sized {
     fn about(self, subject: impl Display) -> Result<T>;
 
     fn about_file(self, path: &Path) -> Result<T> {
@@ -37,7 +38,7 @@ impl<T, E: Display> About<T> for std::result::Result<T, E> {
 }
 
 /// `; did you mean ...?` for the known word nearest to a mistyped one, or nothing if none is near.
-pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LEAST_LIKENESS: f64 = 0.8;
     let word = word.to_lowercase();
     known

@@ -15,7 +15,7 @@ pub(crate) fn hash(bytes: &[u8]) -> String {
 }
 
 /// Without the folder.
-pub(crate) fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
@@ -26,7 +26,8 @@ pub(crate) fn head(path: &Path, length: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(crate) fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
+/// The whole file, unless it has more than `most` bytes.
+pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
     if fs::metadata(path).about_file(path)?.len() <= most {
         let bytes = head(path, most + 1)?;
         if bytes.len() as u64 <= most {
@@ -58,7 +59,7 @@ pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// Whenever the host stops, the file holds either what it held or all of `bytes`.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         if is_device(path) {
             return File::options().append(true).open(path)?.write_all(bytes);
@@ -74,7 +75,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// An empty file, to be written as the run goes. Other links to a file of that name keep their content.
-pub(crate) fn create(path: &Path) -> Result<File> {
+pub fn create(path: &Path) -> Result<File> {
     let is_device = is_device(path);
     if !is_device {
         replace(path, &[])?;

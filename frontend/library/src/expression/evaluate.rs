@@ -1,16 +1,20 @@
 //! An expression's value, from whatever is known.
 
-use undercroft_machine::{Endian, Frame, Machine};
+use undercroft_machine::{Architecture, Core, Endian, Frame, MOST_REGISTERS, Machine};
 
 use super::{HASH_DIGITS, Node, Notation, Operator};
 use crate::capture::frame_hash;
 
 pub(super) struct Facts<'a> {
     pub notation: &'static Notation,
+    /// The CPU's.
+    pub space: usize,
     pub pc: u32,
     pub symbols: &'a [Option<u32>],
     /// Absent in the middle of a run.
     pub machine: Option<&'a dyn Machine>,
+    /// Present only in the middle of a run.
+    pub core: Option<&'a dyn Core>,
     pub picture: Option<&'a Frame>,
     pub phrases_seen: &'a [bool],
 }
@@ -24,7 +28,9 @@ impl Facts<'_> {
             Node::Instructions => self.machine?.counters().instructions as i64,
             Node::Pc => (self.notation.linear_pc)(self.pc).into(),
             Node::PcField(field) => field.of(self.pc),
-            Node::Register(index, field) => field.of(self.machine?.cpus()[0].registers[*index].value),
+            Node::Register { cpu, index, field } => field.of(self.register(*cpu, *index)?),
+            Node::In(_, address) | Node::Record(_, _, address) => self.value(address)?,
+            Node::Member(field, memory) => field.of(self.value(memory)? as u32),
             Node::Symbol(index) => self.symbols[*index]?.into(),
             Node::Phrase(index) => (*self.phrases_seen.get(*index)?).into(),
             Node::Memory { bytes, address } => self.memory(*bytes, address)?,
@@ -43,11 +49,25 @@ impl Facts<'_> {
         u32::try_from(self.value(node)?).ok().map(|size| size as usize)
     }
 
+    fn register(&self, cpu: usize, index: usize) -> Option<u32> {
+        let Some(core) = self.core else { return Some(self.machine?.cpus()[cpu].registers[index].value) };
+        let mut values = [0; MOST_REGISTERS];
+        core.registers(&mut values);
+        (core.cpu() == cpu).then_some(values[index])
+    }
+
     fn memory(&self, length: usize, address: &Node) -> Option<i64> {
-        let machine = self.machine?;
-        let mut bytes = vec![0; length];
-        machine.peek(0, u32::try_from(self.value(address)?).ok()?, &mut bytes);
-        if machine.spaces()[0].endian == Endian::Little {
+        let space = address.space().unwrap_or(self.space);
+        let (address, bytes) = (u32::try_from(self.value(address)?).ok()?, &mut [0; 4][..length]);
+        let is_little_endian = if let Some(machine) = self.machine {
+            machine.peek(space, address, bytes);
+            machine.spaces()[space].endian == Endian::Little
+        } else {
+            let core = self.core.filter(|_| space == self.space)?;
+            core.peek(address, bytes);
+            matches!(core.architecture(), Architecture::I8086 | Architecture::I80286)
+        };
+        if is_little_endian {
             bytes.reverse();
         }
         Some(bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte)))

@@ -1,16 +1,18 @@
-//! One expression language, for waits and for `--until`. `docs/input.md` describes it.
+//! One expression language, for waits, for `--until` and for the debugger. `docs/input.md` describes it.
 //!
 //! Values are 64-bit integers, and anything but zero is true. A value may also be unknown: a symbol whose program is
 //! not loaded, or a picture that has not been drawn. An unknown condition does not hold, nor does its negation.
 
 mod evaluate;
+mod names;
 mod parse;
-mod symbol;
+mod place;
 mod watch;
 
-use undercroft_machine::Machine;
+use undercroft_machine::{Core, Frame, Machine};
+use undercroft_symbols::{Structure, Symbol, Symbols};
 
-pub use symbol::Symbol;
+pub use place::{Place, Record, Target};
 pub(crate) use watch::Watch;
 
 use crate::Result;
@@ -47,7 +49,7 @@ impl Field {
 pub struct Scope<'a> {
     pub machine: &'a dyn Machine,
     pub notation: &'static Notation,
-    pub symbols: &'a [Symbol],
+    pub symbols: &'a Symbols,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +57,9 @@ pub struct Expression {
     source: String,
     root: Node,
     notation: &'static Notation,
+    /// The CPU whose registers it names, and that CPU's space.
+    cpu: usize,
+    space: usize,
     uses: Uses,
     symbols: Vec<Symbol>,
     /// What `console contains` looks for.
@@ -68,6 +73,8 @@ struct Uses {
     pc: bool,
     picture: bool,
     clock: bool,
+    /// It reads an address that is given outright, and is no memory.
+    devices: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -78,14 +85,23 @@ enum Node {
     Instructions,
     Pc,
     PcField(Field),
-    /// By its index among the main CPU's registers.
-    Register(usize, Field),
+    Register {
+        cpu: usize,
+        index: usize,
+        field: Field,
+    },
     Symbol(usize),
     Phrase(usize),
     Memory {
         bytes: usize,
         address: Box<Node>,
     },
+    /// An address in another space than the CPU's.
+    In(usize, Box<Node>),
+    /// The address of a structure, or of an array of that many.
+    Record(Box<Structure>, Option<u32>, Box<Node>),
+    /// Some bits of a `Memory`, which belong to a structure.
+    Member(Field, Box<Node>),
     Pixel(Box<[Node; 2]>),
     /// The first 60 bits of the hash of a rectangle, or of the whole frame.
     Hash(Option<Box<[Node; 4]>>),
@@ -120,13 +136,47 @@ const HASH_DIGITS: usize = 15;
 
 impl Expression {
     pub fn parse(source: &str, scope: Scope) -> Result<Self> {
-        parse::parse(Words::new(source)?, scope)
+        Self::parse_for(source, scope, 0)
+    }
+
+    /// With that CPU's registers, program counter and address space.
+    pub fn parse_for(source: &str, scope: Scope, cpu: usize) -> Result<Self> {
+        parse::parse(Words::new(source)?, scope, cpu)
     }
 
     /// Its value now, with the picture and the console unknown.
     pub fn value(&self, machine: &dyn Machine) -> Option<i64> {
-        evaluate::Facts { machine: Some(machine), ..self.facts(machine.cpus()[0].pc, &self.locate_symbols(machine)) }
-            .value(&self.root)
+        self.value_with(machine, None)
+    }
+
+    pub fn value_with(&self, machine: &dyn Machine, picture: Option<&Frame>) -> Option<i64> {
+        self.evaluate(&self.root, machine, picture)
+    }
+
+    pub fn uses_picture(&self) -> bool {
+        self.uses.picture
+    }
+
+    /// Why it has no value now.
+    pub fn why_unknown(&self, machine: &dyn Machine) -> String {
+        match self.symbols.iter().find(|symbol| symbol.address(machine).is_none()) {
+            Some(symbol) => {
+                let programs = symbol.programs().collect::<Vec<_>>().join(" or ");
+                format!("`{self}` is in {programs}, which is not in memory now, or has not unpacked itself")
+            }
+            None => format!("`{self}` has no value: it divides by zero, or lies outside memory or the picture"),
+        }
+    }
+
+    /// For judging it in the middle of a run, with its symbols where they are now.
+    pub fn sieve(&self, machine: &dyn Machine) -> Sieve {
+        Sieve { symbols: self.locate_symbols(machine), expression: self.clone() }
+    }
+
+    fn evaluate(&self, node: &Node, machine: &dyn Machine, picture: Option<&Frame>) -> Option<i64> {
+        let symbols = self.locate_symbols(machine);
+        evaluate::Facts { machine: Some(machine), picture, ..self.facts(machine.cpus()[self.cpu].pc, &symbols) }
+            .value(node)
     }
 
     fn locate_symbols(&self, machine: &dyn Machine) -> Vec<Option<u32>> {
@@ -134,7 +184,24 @@ impl Expression {
     }
 
     fn facts<'a>(&self, pc: u32, symbols: &'a [Option<u32>]) -> evaluate::Facts<'a> {
-        evaluate::Facts { notation: self.notation, pc, symbols, machine: None, picture: None, phrases_seen: &[] }
+        let Self { notation, space, .. } = *self;
+        evaluate::Facts { notation, space, pc, symbols, machine: None, core: None, picture: None, phrases_seen: &[] }
+    }
+}
+
+/// A condition, as far as an observer can judge it.
+#[derive(Clone, Debug)]
+pub struct Sieve {
+    expression: Expression,
+    symbols: Vec<Option<u32>>,
+}
+
+impl Sieve {
+    /// False if the CPU's registers and RAM rule the condition out.
+    pub fn may_hold(&self, core: &dyn Core) -> bool {
+        let Self { expression, symbols } = self;
+        let facts = evaluate::Facts { core: Some(core), ..expression.facts(core.pc(), symbols) };
+        core.cpu() != expression.cpu || expression.uses.devices || facts.value(&expression.root) != Some(0)
     }
 }
 

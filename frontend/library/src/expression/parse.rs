@@ -1,9 +1,11 @@
 //! From words to a tree, with every name bound.
 
-use super::{Expression, Field, HASH_DIGITS, Node, Operator, Scope, Uses};
+use undercroft_machine::{Region, RegionKind};
+
+use super::{Expression, HASH_DIGITS, Node, Operator, Scope, Uses};
 use crate::console::composed;
-use crate::error::{Result, refuse, suggestion};
-use crate::words::{Token, Words, number};
+use crate::error::{Result, refuse};
+use crate::words::{Token, Words};
 
 /// Bounds the tree's depth, and so the stack that parsing and evaluation need.
 const MOST_TERMS: usize = 200;
@@ -25,14 +27,13 @@ const LEVELS: [&[(&str, Operator)]; 9] = {
 };
 const COMPARISON: usize = 2;
 
-const BUILT_IN: [&str; 11] =
-    ["frame", "cycles", "instructions", "pc", "byte", "word", "long", "pixel", "region", "frame_hash", "console"];
-
-pub(super) fn parse(words: Words, scope: Scope) -> Result<Expression> {
+pub(super) fn parse(words: Words, scope: Scope, cpu: usize) -> Result<Expression> {
     let parsed = Expression {
         source: String::new(),
         root: Node::Number(0),
         notation: scope.notation,
+        cpu,
+        space: scope.machine.cpus()[cpu].space,
         uses: Uses::default(),
         symbols: Vec::new(),
         phrases: Vec::new(),
@@ -44,14 +45,14 @@ pub(super) fn parse(words: Words, scope: Scope) -> Result<Expression> {
     Ok(Expression { source: parser.words.since(0).to_owned(), root, ..parser.parsed })
 }
 
-struct Parser<'a> {
-    words: Words<'a>,
-    scope: Scope<'a>,
-    parsed: Expression,
+pub(super) struct Parser<'a> {
+    pub words: Words<'a>,
+    pub scope: Scope<'a>,
+    pub parsed: Expression,
     terms: usize,
 }
 
-fn binary(operator: Operator, left: Node, right: Node) -> Node {
+pub(super) fn binary(operator: Operator, left: Node, right: Node) -> Node {
     Node::Binary(operator, Box::new([left, right]))
 }
 
@@ -68,7 +69,7 @@ impl Parser<'_> {
         LEVELS[level].iter().find(|(sign, _)| self.words.take(sign)).map(|&(_, operator)| operator)
     }
 
-    fn level(&mut self, level: usize) -> Result<Node> {
+    pub fn level(&mut self, level: usize) -> Result<Node> {
         if level == LEVELS.len() {
             return self.term();
         }
@@ -112,6 +113,11 @@ impl Parser<'_> {
             Ok(binary(Operator::Subtract, Node::Number(0), self.term()?))
         } else if self.words.take("~") {
             Ok(binary(Operator::BitXor, Node::Number(-1), self.term()?))
+        } else if self.words.take("&") {
+            match self.term()? {
+                Node::Member(_, memory) => Ok(memory.into_address()),
+                other => Ok(other.into_address()),
+            }
         } else if self.words.sees("(") {
             let [inner] = self.list("(", ")")?;
             Ok(inner)
@@ -123,7 +129,7 @@ impl Parser<'_> {
         }
     }
 
-    fn list<const N: usize>(&mut self, open: &str, close: &str) -> Result<[Node; N]> {
+    pub fn list<const N: usize>(&mut self, open: &str, close: &str) -> Result<[Node; N]> {
         let mut nodes = std::array::from_fn(|_| Node::Number(0));
         for (index, node) in nodes.iter_mut().enumerate() {
             self.words.require(if index == 0 { open } else { "," })?;
@@ -153,7 +159,7 @@ impl Parser<'_> {
                 Node::Phrase(self.parsed.phrases.len() - 1)
             }
             _ => match word.split_once(':') {
-                Some((segment, offset)) => self.segmented(segment, offset)?,
+                Some((first, second)) => self.pair(first, second)?,
                 None => self.value(word)?,
             },
         })
@@ -161,50 +167,12 @@ impl Parser<'_> {
 
     fn memory(&mut self, bytes: usize) -> Result<Node> {
         let [address] = self.list("[", "]")?;
+        if let Node::Number(address) = address {
+            let Scope { machine, .. } = self.scope;
+            let address = machine.canonical(self.parsed.space, address as u32);
+            let is_memory = |region: &Region| region.kind == RegionKind::Ram && region.range.contains(&address);
+            self.parsed.uses.devices |= !machine.regions().iter().any(is_memory);
+        }
         Ok(Node::Memory { bytes, address: Box::new(address) })
-    }
-
-    /// Both halves are hexadecimal, as in every DOS debugger.
-    fn segmented(&mut self, segment: &str, offset: &str) -> Result<Node> {
-        let Some(shift) = self.scope.notation.segment_shift else {
-            refuse!("this machine has no segments: write `{segment}:{offset}` as one number, such as 0x4BA")
-        };
-        let mut half = |word: &str| match u16::from_str_radix(word, 16) {
-            Ok(value) => Ok(Node::Number(value.into())),
-            Err(_) if word.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
-                refuse!("each half of `{segment}:{offset}` is a register or up to four hexadecimal digits")
-            }
-            Err(_) => self.value(word),
-        };
-        let base = binary(Operator::ShiftLeft, half(segment)?, Node::Number(shift.into()));
-        Ok(binary(Operator::Add, base, half(offset)?))
-    }
-
-    /// A number, a register or a symbol.
-    fn value(&mut self, word: &str) -> Result<Node> {
-        if let Some(value) = number(word) {
-            return Ok(Node::Number(value as i64));
-        }
-        let Scope { machine, notation, symbols } = self.scope;
-        let pc_field = notation.pc_fields.iter().find(|field| field.name == word);
-        if word == "pc" || pc_field.is_some() {
-            self.parsed.uses.pc = true;
-            return Ok(pc_field.map_or(Node::Pc, |&field| Node::PcField(field)));
-        }
-        let registers = machine.cpus().swap_remove(0).registers;
-        let whole = (word, Field { name: "", shift: 0, bits: u32::BITS });
-        let (name, field) = notation.register_fields.iter().copied().find(|part| part.1.name == word).unwrap_or(whole);
-        if let Some(index) = registers.iter().position(|register| register.name.eq_ignore_ascii_case(name)) {
-            return Ok(Node::Register(index, field));
-        }
-        if let Some(symbol) = symbols.iter().find(|symbol| symbol.is_called(word)) {
-            self.parsed.symbols.push(symbol.clone());
-            return Ok(Node::Symbol(self.parsed.symbols.len() - 1));
-        }
-        if word.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            refuse!("`{word}` is not a decimal number; write hexadecimal as 0x{word}");
-        }
-        let names = registers.iter().map(|register| register.name).chain(symbols.iter().map(|symbol| symbol.name()));
-        refuse!("`{word}` is not a number, a register or a symbol{}", suggestion(word, names.chain(BUILT_IN)))
     }
 }

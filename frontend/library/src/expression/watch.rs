@@ -85,6 +85,7 @@ impl Watch {
     fn is_absent(&self, node: &Node) -> bool {
         match node {
             Node::Symbol(index) => self.expected_symbols[*index].is_none(),
+            Node::Record(_, _, address) => self.is_absent(address),
             Node::Binary(Operator::And | Operator::Or, _) => false,
             Node::Binary(_, sides) => sides.iter().any(|side| self.is_absent(side)),
             _ => false,

@@ -61,6 +61,7 @@ pub(crate) struct System {
     /// How its programs' file names end.
     pub program_endings: &'static [&'static str],
     pub demo: Demo,
+    pub demo_symbols: &'static str,
     /// Takes the machine's settings, and checks them and the media.
     pub plan: fn(&Mount, &Options, &mut SettingsReader) -> Result<Plan>,
 }

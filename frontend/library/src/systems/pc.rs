@@ -39,6 +39,7 @@ pub(super) static SYSTEM: System = System {
         let guest = undercroft_guests::PC;
         (Media::Folder(Tree::from_files(guest.files.iter().copied())), Some(guest.launch))
     },
+    demo_symbols: undercroft_guests::PC.symbols,
     plan,
 };
 

@@ -20,6 +20,7 @@ pub(super) static SYSTEM: System = System {
         let disc = Disc::open(&Tree::from_files(undercroft_guests::SATURN.laid_out()), "CRESSET.CUE");
         (Media::Discs(vec![disc.ok().flatten().expect("the tests play the built-in disc")]), None)
     },
+    demo_symbols: undercroft_guests::SATURN.symbols,
     plan,
 };
 

@@ -26,6 +26,7 @@ pub(super) static SYSTEM: System = System {
             |&(name, bytes): &(&str, &[u8])| DiskImage { name: name.into(), kind: Kind::Stx, bytes: bytes.into() };
         (Media::Disks(undercroft_guests::ST.files.iter().map(disk).collect()), None)
     },
+    demo_symbols: undercroft_guests::ST.symbols,
     plan,
 };
 
