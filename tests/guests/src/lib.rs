@@ -47,6 +47,16 @@ pub const PC: Guest = Guest {
 pub const ST: Guest =
     Guest { files: files!("st/built": "RUSHLITE.STX"), launch: "", symbols: include_str!("../st/built/SYMBOLS.TOML") };
 
+/// Taper, the rehearsal of Chaos Strikes Back on the Amiga: a disk that takes over the machine from its boot block.
+pub const AMIGA: Guest = Guest {
+    files: files!("amiga/built": "TAPER.ADF"),
+    launch: "",
+    symbols: include_str!("../amiga/built/SYMBOLS.TOML"),
+};
+
+/// Taper's protected disk, which needs an operating system: its name and its content.
+pub const AMIGA_OS_DISK: (&str, &[u8]) = ("TAPER-OS.IPF", include_bytes!("../amiga/built/TAPER-OS.IPF"));
+
 /// Cresset, the rehearsal of Dungeon Master Nexus: a disc's data track, its cue sheet and its music.
 pub const SATURN: Guest = Guest {
     files: files!("saturn/built": "CRESSET.ISO", "CRESSET.CUE", "CRESSET.NOTES"),

@@ -34,6 +34,17 @@ fn st() {
 }
 
 #[test]
+fn amiga() {
+    const BOTH_DISKS: &[(&str, &[u8])] = &[undercroft_guests::AMIGA.files[0], undercroft_guests::AMIGA_OS_DISK];
+    let (guest, tools) = (undercroft_guests::AMIGA, ["nasm", "m68k-linux-gnu-as", "m68k-linux-gnu-ld"]);
+    rebuilding_gives_the_committed_bytes(
+        Guest { files: BOTH_DISKS, ..guest },
+        env!("CARGO_BIN_EXE_build-amiga"),
+        &tools,
+    );
+}
+
+#[test]
 fn saturn() {
     let tools = ["nasm", "m68k-linux-gnu-as", "m68k-linux-gnu-ld", "sh-elf-as", "sh-elf-ld"];
     rebuilding_gives_the_committed_bytes(undercroft_guests::SATURN, env!("CARGO_BIN_EXE_build-saturn"), &tools);

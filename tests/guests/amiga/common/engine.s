@@ -1,0 +1,20 @@
+| What the two Amiga programs have in common. Besides what engine.inc allows, a routine may change A6.
+| The globals and the heap are in chip memory.
+
+        .include "../m68k/report.s"
+        .include "../m68k/unpack.s"
+        .include "../m68k/words.s"
+        .include "../m68k/chance.s"
+        .include "../m68k/view.s"
+        .include "common/blitter.s"
+        .include "common/draw.s"
+        .include "common/display.s"
+        .include "common/input.s"
+        .include "../m68k/answers.s"
+        .include "common/drive.s"
+        .include "../m68k/status.s"
+        .include "../m68k/party.s"
+        .include "../m68k/creatures.s"
+        .include "../m68k/play.s"
+        .include "common/sound.s"
+        .include "common/game.s"
