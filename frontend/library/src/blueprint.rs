@@ -102,6 +102,10 @@ impl Blueprint {
         &self.mount.name
     }
 
+    pub fn kind(&self) -> crate::MachineKind {
+        self.mount.machine
+    }
+
     pub fn title(&self) -> Option<&str> {
         self.mount.title.as_ref().map(|title| title.title.as_str())
     }

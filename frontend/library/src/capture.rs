@@ -21,11 +21,15 @@ const MOST_WAV_SAMPLES: usize = (u32::MAX as usize - 1024) / size_of::<Sample>()
 
 /// The SHA-256 of the picture as a binary PPM file, in hexadecimal.
 pub fn frame_hash(frame: &Frame) -> String {
-    files::hash(&ppm(frame))
+    files::hash(&encode_ppm(frame))
 }
 
-fn ppm(frame: &Frame) -> Vec<u8> {
+pub fn encode_ppm(frame: &Frame) -> Vec<u8> {
     [format!("P6\n{} {}\n255\n", frame.width, frame.height).into_bytes(), frame.rgb()].concat()
+}
+
+pub fn encode_png(frame: &Frame) -> Result<Vec<u8>> {
+    png(frame).about("the picture")
 }
 
 fn png(frame: &Frame) -> std::result::Result<Vec<u8>, png::EncodingError> {
@@ -58,7 +62,7 @@ impl PictureFormat {
 pub fn save_picture(frame: &Frame, path: &Path) -> Result<()> {
     let bytes = match PictureFormat::of(path)? {
         PictureFormat::Png => png(frame).about_file(path)?,
-        PictureFormat::Ppm => ppm(frame),
+        PictureFormat::Ppm => encode_ppm(frame),
     };
     files::replace(path, &bytes)
 }

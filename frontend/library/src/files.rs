@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use crate::error::{About, Result, refuse};
 
 /// SHA-256, in hexadecimal.
-pub(crate) fn hash(bytes: &[u8]) -> String {
+pub fn hash(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
@@ -20,7 +20,7 @@ pub fn name(path: &Path) -> String {
 }
 
 /// Up to that many bytes from the start.
-pub(crate) fn head(path: &Path, length: u64) -> Result<Vec<u8>> {
+pub fn head(path: &Path, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).about_file(path)?;
     Ok(bytes)
@@ -38,7 +38,7 @@ pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
 }
 
 /// The path with links followed. The file need not exist, but its folder must.
-pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().or_else(|error| {
         let path = std::path::absolute(path)?;
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(error)?;

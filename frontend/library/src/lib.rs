@@ -33,7 +33,7 @@ mod systems;
 mod words;
 
 pub use blueprint::{Blueprint, Disk};
-pub use capture::{frame_hash, save_picture};
+pub use capture::{encode_png, encode_ppm, frame_hash, save_picture};
 pub use console::{ConsoleFilter, printable};
 pub use error::{About, Error, Result, suggestion};
 pub use file_place::FilePlace;

@@ -1,5 +1,6 @@
 //! Input files: what a user does, as text, on emulated time. `docs/input.md` describes the format.
 
+mod foreign;
 mod keys;
 mod parse;
 mod player;
@@ -12,7 +13,7 @@ use undercroft_machine::{Counters, Input};
 pub(crate) use player::{Bookmark, Cue, Player};
 pub(crate) use recorder::Recorder;
 
-use crate::error::{About, Result, refuse};
+use crate::error::{About, Error, Result, refuse};
 use crate::files;
 use crate::stored::Identity;
 use crate::{Moment, Settings};
@@ -47,6 +48,7 @@ enum Step {
     Until { condition: String, timeout: Option<Time> },
     Input(Input),
     Load(PathBuf),
+    Shot(String),
     Stop,
 }
 
@@ -76,6 +78,11 @@ impl Time {
     }
 }
 
+/// Each with its number.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
 impl Script {
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = files::read(path, MOST_BYTES)?;
@@ -85,8 +92,11 @@ impl Script {
         }
         let mut script = Self { path: path.to_owned(), ..Self::default() };
         let mut reader = parse::Reader::new(&mut script);
-        for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
-            reader.read_line(number, line).about(format_args!("{}:{number}", path.display()))?;
+        let mut read =
+            |number, line: &str| reader.read_line(number, line).about(format_args!("{}:{number}", path.display()));
+        match foreign::translate(&text).map_err(|error| Error::new(format_args!("{}:{error}", path.display())))? {
+            Some(commands) => commands.iter().try_for_each(|(number, command)| read(*number, command))?,
+            None => lines(&text).try_for_each(|(number, line)| read(number, line))?,
         }
         Ok(script)
     }

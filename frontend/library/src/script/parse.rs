@@ -12,8 +12,10 @@ use crate::error::{Result, refuse, suggestion};
 use crate::stored::MediumHash;
 use crate::words::{Token, Words, number};
 
-const COMMANDS: [&str; 13] =
-    ["at", "wait", "press", "hold", "release", "type", "click", "move", "insert", "eject", "console", "load", "stop"];
+const COMMANDS: [&str; 14] = [
+    "at", "wait", "press", "hold", "release", "type", "click", "move", "insert", "eject", "console", "load", "shot",
+    "stop",
+];
 
 /// How long a press or a click is held, and the pause after it: long enough for a game that polls every few frames.
 const PRESS: Time = Time::Frames(4);
@@ -21,6 +23,11 @@ const PRESS: Time = Time::Frames(4);
 const KEYSTROKE: Time = Time::Frames(2);
 
 const A_TIME: &str = "a time, such as `30 frames`, `1.5 s`, `200 ms` or `5000 cycles`";
+
+/// Whether a line of our own language can start with that word.
+pub(super) fn is_command(word: &str) -> bool {
+    COMMANDS.into_iter().chain([MAGIC]).any(|command| command.eq_ignore_ascii_case(word))
+}
 
 pub(super) struct Reader<'a> {
     script: &'a mut Script,
@@ -124,6 +131,14 @@ impl<'a> Reader<'a> {
             "load" => {
                 self.latest = None;
                 self.push(Step::Load(self.beside_script(words)?));
+            }
+            "shot" => {
+                let label = match words.peek() {
+                    None => String::new(),
+                    Some(Token::Text(_)) => words.text()?,
+                    Some(_) => words.word("a label")?,
+                };
+                self.push(Step::Shot(label));
             }
             "stop" => self.push(Step::Stop),
             _ => self.header(command, words)?,

@@ -20,6 +20,7 @@ pub(crate) enum Cue {
     Input(Input),
     Load(PathBuf),
     Note(String),
+    Shot(String),
     Stop,
     TimedOut(String),
 }
@@ -189,6 +190,7 @@ impl Player {
                 }
                 Step::Input(input) => Cue::Input(input.clone()),
                 Step::Load(path) => Cue::Load(path.clone()),
+                Step::Shot(label) => Cue::Shot(label.clone()),
                 Step::Stop => Cue::Stop,
             };
             self.next += 1;

@@ -75,6 +75,8 @@ pub struct Session {
     console: String,
     audio: Vec<Sample>,
     notes: Vec<String>,
+    shots: Vec<String>,
+    draws_frames: bool,
     unsupported_noted: usize,
     saves_are_failing: bool,
 }
@@ -186,6 +188,16 @@ impl Session {
     /// What the user should be told, each thing once.
     pub fn take_notes(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notes)
+    }
+
+    /// The labels of the input file's `shot` lines since the last call.
+    pub fn take_shots(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.shots)
+    }
+
+    /// Has frames drawn from now on, as with `render_all` but with no sound.
+    pub fn draw_frames(&mut self, on: bool) {
+        self.draws_frames = on;
     }
 
     /// Where the machine stands.

@@ -44,6 +44,8 @@ impl Session {
             until: until.transpose()?.map(Watch::new),
             player: Player::new(script, scope, |input| blueprint.check_input(&*machine, input))?,
             notes: blueprint.notes().to_vec(),
+            shots: Vec::new(),
+            draws_frames: false,
             options,
             blueprint,
             machine,

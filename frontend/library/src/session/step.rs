@@ -123,6 +123,7 @@ impl Session {
                 Some(Cue::Input(input @ (Input::Poke { .. } | Input::SetRegister { .. }))) => self.edit(input)?,
                 Some(Cue::Input(input)) => self.cued.push(input),
                 Some(Cue::Load(path)) => self.load_state(&path)?,
+                Some(Cue::Shot(label)) => self.shots.push(label),
                 Some(Cue::Note(note)) => self.notes.push(note),
                 Some(Cue::Stop) => self.end = Some(End::Input),
                 Some(Cue::TimedOut(reason)) => self.end = Some(End::TimedOut(reason)),
@@ -181,7 +182,8 @@ impl Session {
         let watched = watches.iter().flatten().any(|watch| watch.uses_picture());
         let observed = watches.iter().flatten().any(|watch| watch.uses_pc());
         let is_last_frame = self.options.frames == Some(self.frames_run + 1);
-        let video = self.options.render_all || watched || (is_last_frame && self.timeline.is_some());
+        let draws_all = self.options.render_all || self.draws_frames;
+        let video = draws_all || watched || (is_last_frame && self.timeline.is_some());
         self.machine.set_output(Output { video, audio: self.options.render_all || self.wav.is_some() });
 
         let interest = || Interest { every_instruction: 1, events: true, ..Interest::default() };
