@@ -151,7 +151,7 @@ impl Run {
             saves: self.saves.clone(),
             restore: self.restore.clone(),
             report: self.report.clone(),
-            polls_want_console: false,
+            ..Options::default()
         }
     }
 }

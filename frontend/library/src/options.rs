@@ -27,6 +27,8 @@ pub struct Options {
     pub saves: Option<PathBuf>,
     pub restore: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    /// Where the caller will write a trace. A session only checks it, as it does its own outputs.
+    pub trace: Option<PathBuf>,
     /// A guest that only polls its keyboard also gives [`Event::WantsConsole`](crate::Event::WantsConsole).
     pub polls_want_console: bool,
 }

@@ -13,7 +13,7 @@ use undercroft_machine::{Core, Frame, Machine};
 use undercroft_symbols::{Structure, Symbol, Symbols};
 
 pub use place::{Place, Record, Target};
-pub(crate) use watch::Watch;
+pub use watch::Watch;
 
 use crate::Result;
 use crate::words::Words;

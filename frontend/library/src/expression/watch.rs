@@ -8,7 +8,7 @@ use undercroft_machine::{Event, EventKind, Frame, Machine};
 use super::evaluate::Facts;
 use super::{Expression, HASH_DIGITS, Node, Operator};
 
-pub(crate) struct Watch {
+pub struct Watch {
     expression: Expression,
     symbols: Vec<Option<u32>>,
     /// Where they are or will be, since a program can unpack itself and reach a symbol within one frame.

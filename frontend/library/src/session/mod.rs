@@ -136,6 +136,11 @@ impl Session {
         &self.blueprint
     }
 
+    /// From now on, draws every frame and mixes all sound.
+    pub fn render_all(&mut self) {
+        self.options.render_all = true;
+    }
+
     /// Gives the guest an input at the next instruction boundary, and records it. In the past, that ends the history.
     pub fn send(&mut self, input: Input) -> Result<()> {
         self.blueprint.check_input(&*self.machine, &input)?;

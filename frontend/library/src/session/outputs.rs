@@ -13,6 +13,7 @@ pub(crate) enum Kind {
     State,
     Recording,
     Report,
+    Trace,
 }
 
 impl Kind {
@@ -28,6 +29,7 @@ impl Kind {
             Self::State => starts(&[stored::STATE.magic]),
             Self::Recording => starts(&[script::MAGIC.as_bytes()]),
             Self::Report => starts(&[b"{\n  \"machine\":"]),
+            Self::Trace => starts(&[b"UNDERCROFT TRACE"]),
         }
     }
 }
@@ -39,6 +41,7 @@ pub(crate) fn listed(options: &Options) -> impl Iterator<Item = (Kind, &Path)> {
         (Kind::State, &options.save_state),
         (Kind::Recording, &options.record),
         (Kind::Report, &options.report),
+        (Kind::Trace, &options.trace),
     ];
     outputs.into_iter().filter_map(|(kind, path)| Some((kind, path.as_deref()?)))
 }

@@ -1,0 +1,95 @@
+//! A place in a trace, with the few records before it.
+
+use undercroft::Result;
+
+use super::report::Side;
+use crate::record::Record;
+use crate::trace::{Facts, Format, Source};
+use crate::{Kind, view};
+
+pub struct Cursor<'a> {
+    source: &'a mut dyn Source,
+    /// A bit for each kind that is compared.
+    kinds: u32,
+    cpu: Option<u8>,
+    window: Window,
+}
+
+/// A ring of records, of which the newest is the present one.
+#[derive(Clone)]
+pub struct Window {
+    records: Vec<Record>,
+    newest: usize,
+    read: u64,
+    has_ended: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a mut dyn Source, kinds: &[Kind], cpu: Option<u8>, context: usize) -> Result<Self> {
+        let window = Window { records: vec![Record::default(); context + 1], newest: 0, read: 0, has_ended: false };
+        let kinds = kinds.iter().fold(0, |bits, kind| bits | kind.bit());
+        let mut cursor = Self { source, kinds, cpu, window };
+        cursor.advance()?;
+        Ok(cursor)
+    }
+
+    pub fn facts(&self) -> &Facts {
+        self.source.facts()
+    }
+
+    pub fn window(&self) -> &Window {
+        &self.window
+    }
+
+    #[inline]
+    pub fn record(&self) -> Option<&Record> {
+        self.window.record()
+    }
+
+    #[inline]
+    pub fn advance(&mut self) -> Result<()> {
+        let window = &mut self.window;
+        window.newest = if window.newest + 1 == window.records.len() { 0 } else { window.newest + 1 };
+        window.read += 1;
+        let record = &mut window.records[window.newest];
+        while self.source.read(record)? {
+            if self.kinds & record.kind().bit() != 0 && self.cpu.is_none_or(|cpu| cpu == record.cpu) {
+                return Ok(());
+            }
+        }
+        window.has_ended = true;
+        Ok(())
+    }
+
+    /// Gives how many it passed over.
+    pub fn skip_while(&mut self, mut is_skipped: impl FnMut(&Record) -> bool) -> Result<u64> {
+        let start = self.window.read;
+        while self.record().is_some_and(&mut is_skipped) {
+            self.advance()?;
+        }
+        Ok(self.window.read - start)
+    }
+
+    pub fn drain(&mut self) -> Result<()> {
+        self.source.drain()
+    }
+}
+
+impl Window {
+    #[inline]
+    pub fn record(&self) -> Option<&Record> {
+        (!self.has_ended).then(|| &self.records[self.newest])
+    }
+
+    pub fn describe(&self, facts: &Facts) -> Side {
+        let size = self.records.len();
+        let earlier = (1..size.min(self.read as usize)).rev();
+        let unit = if facts.format == Format::Undercroft { "record" } else { "line" };
+        Side {
+            place: self.record().map_or("its end".into(), |record| format!("{unit} {}", record.number)),
+            symbol: self.record().and_then(|record| facts.symbol(record)),
+            context: earlier.map(|back| view::text(&self.records[(self.newest + size - back) % size], facts)).collect(),
+            record: self.record().map(|record| view::text(record, facts)),
+        }
+    }
+}
