@@ -96,6 +96,13 @@ pub trait Bus {
     /// While the bus is contended, comes before each fetch, load and store, to move the clock on to a free cycle.
     fn wait_for_bus(&mut self, _access: Access) {}
 
+    /// Lets a loop that polls a device be skipped. The device has just given `value`. Until the cycle returned, and
+    /// unless an event comes first, each further read must give the same in the bits of `mask`, take as long, and leave
+    /// nothing different from what the last of them alone would.
+    fn steady_until(&mut self, _access: Access, _value: u32, _mask: u32) -> u64 {
+        0
+    }
+
     /// Whether a device takes an access although its first byte is marked [`Marks::ABSENT`]: some take only words.
     fn answers(&mut self, _access: Access) -> bool {
         false
@@ -122,7 +129,9 @@ pub(crate) fn pass_window<B: Bus>(bus: &mut B, direction: Direction, address: u3
 pub fn read<B: Bus>(bus: &mut B, endian: Endian, access: Access) -> u32 {
     let (place, marks) = begin(bus, Direction::Read, access);
     let value = if marks.contains(Marks::READ_DEVICE) {
-        bus.read_device(access) & access.width.mask()
+        let value = bus.read_device(access) & access.width.mask();
+        bus.memory().last_read = value;
+        value
     } else {
         bus.memory().peek(endian, access.width, place)
     };

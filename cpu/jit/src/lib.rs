@@ -21,6 +21,18 @@ pub enum EngineKind {
     #[default]
     Jit,
     Interp,
+    /// The JIT without the exact hooks for loops.
+    #[strum(serialize = "jit-alone")]
+    JitAlone,
+}
+
+/// How many instructions the exact hooks for loops have stood in for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Skipped {
+    /// In loops that write nothing: polls and delays.
+    pub waiting: u64,
+    pub copying: u64,
+    pub filling: u64,
 }
 
 /// How far translated code took an instruction.
@@ -42,13 +54,14 @@ impl<G: Guest, B: Bus> Engine<G, B> {
     pub fn new(kind: EngineKind) -> Self {
         match kind {
             EngineKind::Jit => Self::translating_after(HOT),
+            EngineKind::JitAlone => Self { translator: Translator::new(HOT, false) },
             EngineKind::Interp => Self { translator: None },
         }
     }
 
     /// A JIT that translates code once it has been reached `visits` times.
     pub fn translating_after(visits: u32) -> Self {
-        Self { translator: Translator::new(visits) }
+        Self { translator: Translator::new(visits, true) }
     }
 
     /// Runs until the clock's deadline. Returns false if the observer paused the run. What the last instruction did is
@@ -102,7 +115,11 @@ impl<G: Guest, B: Bus> Engine<G, B> {
         translated
     }
 
-    /// How many instructions have run as translated code.
+    pub fn skipped(&self) -> Skipped {
+        self.translator.as_ref().map(Translator::skipped).unwrap_or_default()
+    }
+
+    /// How many instructions have run as translated code, or in a loop that has an exact hook.
     pub fn translated_instructions(&self) -> u64 {
         self.translator.as_ref().map_or(0, Translator::translated_instructions)
     }

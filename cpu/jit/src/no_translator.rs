@@ -3,12 +3,12 @@
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use crate::Translated;
+use crate::{Skipped, Translated};
 
 pub(crate) struct Translator<G, B>(Infallible, PhantomData<fn(G, B)>);
 
 impl<G, B> Translator<G, B> {
-    pub fn new(_hot: u32) -> Option<Self> {
+    pub fn new(_hot: u32, _takes_shortcuts: bool) -> Option<Self> {
         None
     }
 
@@ -17,6 +17,10 @@ impl<G, B> Translator<G, B> {
     }
 
     pub fn step(&mut self, _cpu: &mut G, _bus: &mut B) -> Translated {
+        match self.0 {}
+    }
+
+    pub fn skipped(&self) -> Skipped {
         match self.0 {}
     }
 

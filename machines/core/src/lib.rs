@@ -23,5 +23,5 @@ pub use undercroft_cpu::{
     Architecture, Clock, Control, Core, Direction, Endian, Event, EventKind, Interest, MOST_REGISTERS, Maker, Observer,
     Observers, PAGE_SIZE, Space, Transfer, Watched, Width,
 };
-pub use undercroft_jit::EngineKind;
+pub use undercroft_jit::{EngineKind, Skipped};
 pub use unsupported::{Unsupported, UnsupportedLog};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_bytes::ByteBuf;
 use undercroft_cpu::{Architecture, Endian, Guest, Observer, PC};
 
-use crate::{Frame, Input, Inspect, Snapshot, SnapshotError, UnsupportedLog};
+use crate::{Frame, Input, Inspect, Skipped, Snapshot, SnapshotError, UnsupportedLog};
 
 /// Every machine's sound comes at this many samples a second.
 pub const SAMPLE_RATE: u32 = 48_000;
@@ -89,13 +89,14 @@ pub enum Stop {
     Stuck(String),
 }
 
-/// Totals since power-on, except `jit_instructions`, which is not guest state and counts since the machine was built.
+/// Totals since power-on, except the last two, which are not guest state and count since the machine was built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
     pub frames: u64,
     pub cycles: u64,
     pub instructions: u64,
     pub jit_instructions: u64,
+    pub skipped: Skipped,
 }
 
 /// Whether anybody is looking or listening. Both start off.

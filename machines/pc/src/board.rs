@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
-use undercroft_cpu::{Access, Bus, Clock, Memory, Space};
+use undercroft_cpu::{Access, Bus, Clock, Memory, Space, Width};
 use undercroft_machine::{Pipe, Rate, Scheduler, Stop, UnsupportedLog};
 use undercroft_x86::{FarPointer, InterruptBus};
 
@@ -217,6 +217,13 @@ impl Bus for Board {
             };
             value | u32::from(byte) << (8 * index)
         })
+    }
+
+    fn steady_until(&mut self, access: Access, value: u32, mask: u32) -> u64 {
+        match (access.space, access.width) {
+            (Space::Port, Width::Byte) => self.port_steady_until(access.address as u16, value as u8, mask as u8),
+            _ => 0,
+        }
     }
 
     fn write_device(&mut self, access: Access, value: u32) {

@@ -117,6 +117,7 @@ impl Machine for Pc {
             cycles: self.board.clock.now,
             instructions: self.board.clock.instructions,
             jit_instructions: self.engine.translated_instructions(),
+            skipped: self.engine.skipped(),
         }
     }
 

@@ -92,6 +92,15 @@ impl Board {
         }
     }
 
+    /// See [`Bus::steady_until`](undercroft_cpu::Bus::steady_until).
+    pub fn port_steady_until(&self, port: u16, value: u8, mask: u8) -> u64 {
+        match decode(port) {
+            Device::Vga => self.vga.steady_until(port, value, mask, self.clock.now),
+            Device::KeyboardCommand if self.chips.keyboard.read_status() == value => u64::MAX,
+            _ => 0,
+        }
+    }
+
     pub fn write_port(&mut self, port: u16, value: u8, pc: FarPointer) {
         self.fire_due_events();
         let mut left_out = None;

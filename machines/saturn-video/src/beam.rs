@@ -203,6 +203,11 @@ impl Beam {
             | u16::from(self.standard == Standard::Pal)
     }
 
+    /// TVSTAT, except on the line before the picture: V-blank ends after that with no event.
+    pub fn steady_vblank(&self, now: u64) -> Option<u16> {
+        (self.position(now).0 > 0).then(|| self.tvstat(now))
+    }
+
     /// HCNT and VCNT.
     pub fn counters(&self, now: u64) -> (u16, u16) {
         let (line, cycle) = self.position(now);

@@ -13,7 +13,6 @@ use undercroft_sh2::InterruptBus;
 
 use crate::backup::Backup;
 use crate::events::Event;
-use crate::idle::DevicesRead;
 use crate::lanes::part_of;
 use crate::map::{self, EXTERNAL_MASK, Partition, Region};
 use crate::scu::Scu;
@@ -55,7 +54,6 @@ pub struct Board {
     pub cd: CdBlock,
     /// For how long DMA has just taken the bus. The clock moves on once the access or event that began it is over.
     pub stall: u64,
-    pub devices_read: DevicesRead,
     /// While observed, where on the disc each word was that has just been read from the CD block.
     pub disc_words: VecDeque<Option<u64>>,
     pub backup_revision: u64,
@@ -88,7 +86,6 @@ impl Board {
             sound: Sound::new(config.engine),
             cd: CdBlock::new(config.discs.first().cloned()),
             stall: 0,
-            devices_read: DevicesRead::None,
             disc_words: VecDeque::new(),
             backup_revision: 0,
             unsupported: UnsupportedLog::default(),
@@ -231,8 +228,6 @@ impl Bus for Board {
 
     fn read_device(&mut self, Access { address, width, pc, .. }: Access) -> u32 {
         let address = address & !(width.bytes() - 1);
-        self.devices_read =
-            self.devices_read.max(if address == FTCSR { DevicesRead::Ftcsr } else { DevicesRead::Others });
         match Partition::of(address) {
             Partition::Cached | Partition::Through => self.with_chips(pc, |board| {
                 board.disc_words.clear();
@@ -250,6 +245,25 @@ impl Bus for Board {
             // A read raises no interrupt before its event, and brings no event nearer.
             Partition::OnChip => self.read_on_chip(address, width),
         }
+    }
+
+    fn steady_until(&mut self, Access { address, width, .. }: Access, value: u32, mask: u32) -> u64 {
+        let (external, now) = (address & EXTERNAL_MASK, self.now());
+        let (present, until): (u32, u64) = match (Partition::of(address).is_external(), Region::of(address), width) {
+            (false, _, Width::Byte) if address == FTCSR => {
+                let now = self.clock.now;
+                (self.on_chip().peek(now, address).into(), self.on_chip().next_ftcsr_change())
+            }
+            (true, Region::Smpc, Width::Byte) => (self.peek_external(address).into(), u64::MAX),
+            (true, Region::Video, Width::Word) => {
+                match self.video.steady_status(now, external - map::VIDEO, mask as u16) {
+                    Some(status) => (status.into(), u64::MAX),
+                    None => return 0,
+                }
+            }
+            _ => return 0,
+        };
+        if (present ^ value) & mask == 0 { until } else { 0 }
     }
 
     #[inline]

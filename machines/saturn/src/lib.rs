@@ -6,7 +6,6 @@ mod config;
 mod events;
 mod external;
 mod firmware;
-mod idle;
 mod inspect;
 mod lanes;
 mod machine;

@@ -3,8 +3,8 @@
 use undercroft_cpu::{Endian, Guest, Maker, Observer, Width, settle};
 use undercroft_jit::Engine;
 use undercroft_machine::{
-    Counters, CpuView, EngineKind, Frame, Input, Inspect, Machine, MediaError, MemorySpace, Module, Output, Overlay,
-    Sample, Snapshot, SnapshotError, Stop, UnsupportedLog,
+    Counters, CpuView, Frame, Input, Inspect, Machine, MediaError, MemorySpace, Module, Output, Overlay, Sample,
+    Snapshot, SnapshotError, Stop, UnsupportedLog,
 };
 use undercroft_sh2::{self as sh2, Cpu, InterruptBus, Status};
 
@@ -27,8 +27,6 @@ pub struct Saturn {
     /// By [`Side`].
     pub(crate) cpus: [Cpu; 2],
     engine: Engine<Cpu, Board>,
-    /// The interpreter is the reference, and runs every round.
-    skips_waiting: bool,
     pub(crate) board: Board,
     pub(crate) discs: Vec<Disc>,
     pub(crate) firmware: Firmware,
@@ -50,26 +48,12 @@ impl Saturn {
         Self {
             cpus: [cpu.clone(), cpu],
             engine: Engine::new(config.engine),
-            skips_waiting: config.engine == EngineKind::Jit,
             board,
             progress: Progress { disc: (!config.discs.is_empty()).then_some(0), has_halted: false },
             discs: config.discs,
 
             firmware,
         }
-    }
-
-    /// Runs the CPU whose turn it is for one slice. Returns false if the observer paused the run.
-    fn run_slice(&mut self, until: u64, observer: Option<&mut (dyn Observer + '_)>) -> bool {
-        if self.skips_waiting && self.is_out_of_sight(observer.as_deref()) {
-            self.skip_waiting(until);
-            // A device that it read may have brought on either.
-            let chips = &self.board.chips;
-            if chips.turns.running == Side::Master && (chips.frame_has_ended || chips.master_is_starting) {
-                return true;
-            }
-        }
-        self.run_cpu(until, observer)
     }
 
     /// Tells the observer what every chip has noted. Returns false if it pauses the run.
@@ -87,11 +71,8 @@ impl Saturn {
         goes_on
     }
 
-    pub(crate) fn running_cpu(&self) -> &Cpu {
-        &self.cpus[self.board.chips.turns.running as usize]
-    }
-
-    pub(crate) fn run_cpu(&mut self, until: u64, observer: Option<&mut (dyn Observer + '_)>) -> bool {
+    /// Runs the CPU whose turn it is for one slice. Returns false if the observer paused the run.
+    fn run_slice(&mut self, until: u64, observer: Option<&mut (dyn Observer + '_)>) -> bool {
         let board = &mut self.board;
         board.clock.deadline = board.slice_end().min(until);
         let cpu = &mut self.cpus[board.chips.turns.running as usize];
@@ -227,6 +208,7 @@ impl Machine for Saturn {
             cycles: board.chips.timebase.time_at(board.now()),
             instructions: board.clock.instructions + board.parked.instructions,
             jit_instructions: self.engine.translated_instructions(),
+            skipped: self.engine.skipped(),
         }
     }
 

@@ -228,6 +228,10 @@ impl Bus for Board {
         }
     }
 
+    fn steady_until(&mut self, Access { address, width, .. }: Access, value: u32, _mask: u32) -> u64 {
+        if self.chips.is_steady(address, width, value as u8) { u64::MAX } else { 0 }
+    }
+
     fn answers(&mut self, access: Access) -> bool {
         self.is_register(access.address, access.width)
     }

@@ -81,6 +81,11 @@ impl Chips {
         }
     }
 
+    /// Whether a read there gives `value`, and will until an event or a write. Programs poll the MFP's pins for the disk.
+    pub fn is_steady(&mut self, address: u32, width: Width, value: u8) -> bool {
+        (address, width) == (MFP + 2 * Register::Gpip as u32 + 1, Width::Byte) && self.mfp.read(Register::Gpip) == value
+    }
+
     /// The register at that offset, brought up to date.
     fn mfp_register(&mut self, offset: u32, now: u64) -> Option<Register> {
         let register = Register::from_repr(offset as u8 / 2)?;

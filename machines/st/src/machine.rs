@@ -170,7 +170,13 @@ impl Machine for St {
     fn counters(&self) -> Counters {
         let Clock { now: cycles, instructions, .. } = self.board.clock;
         let jit_instructions = self.engine.translated_instructions();
-        Counters { frames: self.progress.frames, cycles, instructions, jit_instructions }
+        Counters {
+            frames: self.progress.frames,
+            cycles,
+            instructions,
+            jit_instructions,
+            skipped: self.engine.skipped(),
+        }
     }
 
     fn cycles_per_second(&self) -> u64 {

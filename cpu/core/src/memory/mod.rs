@@ -76,6 +76,7 @@ pub struct Memory {
     windows: Vec<Option<Window>>,
     layout: u64,
     pub(crate) reach: Reach,
+    pub(crate) last_read: u32,
 }
 
 impl Memory {
@@ -93,6 +94,7 @@ impl Memory {
             windows: Vec::new(),
             layout: new_layout(),
             reach: Reach::Plain,
+            last_read: 0,
         }
     }
 
@@ -177,6 +179,28 @@ impl Memory {
         let each = self.marks_from(address) & width.mask();
         let pairs = each | each >> 16;
         Marks::from_bits_retain((pairs | pairs >> 8) as u8)
+    }
+
+    /// How many bytes at the start of a range, or at its end, have none of `marks`.
+    pub fn unmarked_run(&self, range: Range<u32>, marks: Marks, from_end: bool) -> u32 {
+        // A chunk at a time is looked at in one vector.
+        const CHUNK: usize = 128;
+        let cells = &self.cells[self.marks_offset()..][range.start as usize..range.end as usize];
+        let (is_clear, is_plain) =
+            (|chunk: &&[u8]| !union(chunk).intersects(marks), |cell: &&u8| *cell & marks.bits() == 0);
+        let length = if from_end {
+            let clear: usize = cells.rchunks(CHUNK).take_while(is_clear).map(<[u8]>::len).sum();
+            clear + cells.iter().rev().skip(clear).take_while(is_plain).count()
+        } else {
+            let clear: usize = cells.chunks(CHUNK).take_while(is_clear).map(<[u8]>::len).sum();
+            clear + cells.iter().skip(clear).take_while(is_plain).count()
+        };
+        length as u32
+    }
+
+    /// What a device last gave the CPU.
+    pub fn last_read(&self) -> u32 {
+        self.last_read
     }
 
     /// Puts `marks` on a range of addresses, or takes them off.

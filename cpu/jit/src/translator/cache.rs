@@ -9,6 +9,7 @@ use super::arena::Arena;
 use super::block::Block;
 use super::context::{Context, LINKS, Lookup, lookup_index};
 use super::host::{self, Assembler, Stubs};
+use super::shortcut::Shortcut;
 use super::{allocate, schedule};
 
 /// Blocks are found from an overwritten byte through lines of this many address bits.
@@ -44,6 +45,8 @@ struct Footprint {
 pub struct Cache {
     pub context: Box<Context>,
     pub stubs: Stubs,
+    /// The loops that have one in place of code.
+    pub shortcuts: FxHashMap<u32, Shortcut>,
     arena: Arena,
     entries: FxHashMap<u32, Entry>,
     /// By block number; None once dropped.
@@ -72,12 +75,21 @@ impl Cache {
         let (code, stubs) = host::stubs();
         let stubs = stubs(arena.add(&code)?);
         arena.keep();
-        let (entries, lines) = Default::default();
-        Some(Self { context: context(stubs), stubs, arena, entries, blocks: Vec::new(), lines, links_used: 0 })
+        let (shortcuts, entries, lines) = Default::default();
+        Some(Self {
+            context: context(stubs),
+            stubs,
+            shortcuts,
+            arena,
+            entries,
+            blocks: Vec::new(),
+            lines,
+            links_used: 0,
+        })
     }
 
     pub fn is_full(&self) -> bool {
-        self.entries.len() > MOST_ENTRIES
+        self.entries.len().max(self.blocks.len()) > MOST_ENTRIES
     }
 
     pub fn translation(&self, pc: u32) -> Option<Translation> {
@@ -108,12 +120,21 @@ impl Cache {
             code = Some(address);
         }
         let loops = block.graph.known(block.end.pc) == Some(pc);
-        self.point(pc, Some(Translation { code, needs: block.needs, loops }));
-        mark(memory, &block.code, true);
-        for line in lines_of(&block.code) {
-            self.lines.entry(line).or_default().push(number);
+        self.enter(memory, pc, Translation { code, needs: block.needs, loops }, block.code);
+    }
+
+    pub fn insert_shortcut(&mut self, memory: &mut Memory, pc: u32, shortcut: Shortcut) {
+        self.enter(memory, pc, Translation { code: None, needs: 0, loops: true }, shortcut.block().code.clone());
+        self.shortcuts.insert(pc, shortcut);
+    }
+
+    fn enter(&mut self, memory: &mut Memory, pc: u32, translation: Translation, code: Vec<Range<u32>>) {
+        self.point(pc, Some(translation));
+        mark(memory, &code, true);
+        for line in lines_of(&code) {
+            self.lines.entry(line).or_default().push(self.blocks.len() as u32);
         }
-        self.blocks.push(Some(Footprint { pc, code: block.code }));
+        self.blocks.push(Some(Footprint { pc, code }));
     }
 
     fn assemble(&mut self, memory: &Memory, endian: Endian, number: u32, block: &Block) -> Option<Vec<u8>> {
@@ -141,6 +162,7 @@ impl Cache {
 
     /// Sends every jump to `pc` to a translation, if there is one.
     fn point(&mut self, pc: u32, translation: Option<Translation>) {
+        self.shortcuts.remove(&pc);
         let entry = self.entries.entry(pc).or_default();
         (entry.translation, entry.heat) = (translation, 0);
         let code = translation.and_then(|translation| translation.code).unwrap_or(self.stubs.untranslated);
@@ -190,6 +212,7 @@ impl Cache {
             mark(memory, &block.code, false);
         }
         self.blocks.clear();
+        self.shortcuts.clear();
         self.lines.clear();
         self.links_used = 0;
         for (pc, _) in self.entries.drain() {

@@ -42,6 +42,11 @@ impl Graph {
         self.nodes.len()
     }
 
+    /// From the oldest.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> + use<> {
+        (0..self.nodes.len() as u32).map(Id)
+    }
+
     pub fn node(&self, id: Id) -> Node {
         self.nodes[id.index()].0
     }

@@ -1,6 +1,6 @@
 //! What the JIT has learnt about how to translate particular code. Hints change speed, never results.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use undercroft_cpu::Reach;
 
 /// A byte that has been patched this often under its translation is left to the interpreter.
@@ -11,6 +11,8 @@ pub struct Hints {
     /// What each instruction has been seen to reach, unless plain.
     reaches: FxHashMap<u32, Reach>,
     patches: FxHashMap<u32, u8>,
+    /// Loops whose shortcut did not pay.
+    pub plain_loops: FxHashSet<u32>,
 }
 
 impl Hints {

@@ -17,9 +17,11 @@ mod hints;
 mod host;
 mod recorder;
 mod schedule;
+mod shortcut;
 mod simplify;
 mod symbol;
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -30,7 +32,8 @@ use self::builder::has_jumped;
 use self::cache::{Cache, Translation};
 use self::context::Context;
 use self::hints::Hints;
-use crate::{Translated, has_time, interpret, needs_observer, pc_of};
+use self::shortcut::{Scratch, Shortcut};
+use crate::{Skipped, Translated, has_time, interpret, needs_observer, pc_of};
 
 /// In instructions.
 const LONGEST_BLOCK: usize = 96;
@@ -44,10 +47,18 @@ const LARGEST_PATCH: usize = 4;
 /// After interpreting this many instructions the JIT gives patched code another chance: it may since have been replaced.
 const PATIENCE: u64 = 1 << 26;
 
+/// In instructions.
+const REST: u64 = 1 << 24;
+
 pub(crate) struct Translator<G: Guest, B> {
     cache: Cache,
     hints: Hints,
     hot: u32,
+    /// None if shortcuts are off.
+    scratch: Option<Scratch>,
+    skipped: Skipped,
+    /// Loops whose shortcut has paid before, each with the count of translated instructions at which to try it again.
+    resting: VecDeque<(u64, u32)>,
     /// The instructions interpreted since a hot entry was reached; empty if none is being followed.
     path: Vec<u32>,
     /// Where the path goes on.
@@ -63,11 +74,14 @@ pub(crate) struct Translator<G: Guest, B> {
 }
 
 impl<G: Guest, B: Bus> Translator<G, B> {
-    pub fn new(hot: u32) -> Option<Self> {
+    pub fn new(hot: u32, takes_shortcuts: bool) -> Option<Self> {
         Some(Self {
             cache: Cache::new(Context::new::<G, B>)?,
             hints: Hints::default(),
             hot,
+            scratch: takes_shortcuts.then(Scratch::default),
+            skipped: Skipped::default(),
+            resting: VecDeque::new(),
             path: Vec::new(),
             path_next: 0,
             subject: None,
@@ -81,6 +95,10 @@ impl<G: Guest, B: Bus> Translator<G, B> {
 
     pub fn translated_instructions(&self) -> u64 {
         self.translated
+    }
+
+    pub fn skipped(&self) -> Skipped {
+        self.skipped
     }
 
     /// Runs until the deadline, or until an observer is to be told something.
@@ -104,6 +122,7 @@ impl<G: Guest, B: Bus> Translator<G, B> {
             if at_entry && cpu.may_translate(bus) {
                 let entry = self.cache.arrive(pc);
                 match entry.translation {
+                    Some(Translation { code: None, loops: true, .. }) if self.take_shortcut(cpu, bus) => continue,
                     Some(translation) => {
                         at_entry = self.run_translation(cpu, bus, translation);
                         continue;
@@ -126,6 +145,7 @@ impl<G: Guest, B: Bus> Translator<G, B> {
         self.prepare(cpu, bus);
         self.cache.clear(bus.memory());
         self.path = vec![pc_of(cpu)];
+        self.hints.plain_loops.insert(pc_of(cpu));
         self.translate_path(cpu, bus);
         let code = self.cache.translation(pc_of(cpu)).and_then(|translation| translation.code);
         let Some(code) = code.filter(|_| cpu.may_translate(bus)) else { return Translated::Declined };
@@ -151,6 +171,10 @@ impl<G: Guest, B: Bus> Translator<G, B> {
                 self.hints = Hints::default();
             }
             self.interpreted = 0;
+        }
+        if let Some((_, pc)) = self.resting.pop_front_if(|(end, _)| *end <= self.translated) {
+            self.hints.plain_loops.remove(&pc);
+            self.cache.unlink(pc);
         }
         if self.watched != *memory.watched_places() {
             self.follow_watch(memory);
@@ -234,6 +258,23 @@ impl<G: Guest, B: Bus> Translator<G, B> {
         reason != Reason::Late || has_jumped(pc, pc_of(cpu))
     }
 
+    /// Returns false if the loop at the PC has none.
+    #[inline(never)]
+    fn take_shortcut(&mut self, cpu: &mut G, bus: &mut B) -> bool {
+        let (pc, before) = (pc_of(cpu), bus.clock().instructions);
+        let Some((shortcut, scratch)) = self.cache.shortcuts.get_mut(&pc).zip(self.scratch.as_mut()) else {
+            return false;
+        };
+        shortcut.take(cpu, bus, scratch, &mut self.skipped);
+        self.translated += bus.clock().instructions - before;
+        if !shortcut.pays() {
+            self.hints.plain_loops.insert(pc);
+            self.resting.extend(shortcut.has_paid.then_some((self.translated + REST, pc)));
+            self.cache.unlink(pc);
+        }
+        true
+    }
+
     /// Interprets one more instruction of the path, or translates it if it is complete. Returns whether the PC is at an
     /// entry.
     #[cold]
@@ -268,7 +309,15 @@ impl<G: Guest, B: Bus> Translator<G, B> {
 
     fn translate_path(&mut self, cpu: &G, bus: &mut B) {
         let path = std::mem::take(&mut self.path);
+        let start = path[0];
+        let round = path.iter().chain([&self.path_next]).skip(1).position(|&pc| pc == start).map(|last| &path[..=last]);
+        if let Some(round) = round.filter(|_| self.scratch.is_some() && !self.hints.plain_loops.contains(&start))
+            && let block = builder::build::<G, B>(cpu, bus.memory(), &self.hints, round, start)
+            && let Some(shortcut) = Shortcut::new(round.into(), block)
+        {
+            return self.cache.insert_shortcut(bus.memory(), start, shortcut);
+        }
         let block = builder::build::<G, B>(cpu, bus.memory(), &self.hints, &path, self.path_next);
-        self.cache.insert(bus.memory(), G::ENDIAN, path[0], block);
+        self.cache.insert(bus.memory(), G::ENDIAN, start, block);
     }
 }

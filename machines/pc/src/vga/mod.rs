@@ -176,6 +176,12 @@ impl Vga {
         }
     }
 
+    /// Until when the bits of `mask` in the status port stay as in `value`.
+    pub fn steady_until(&self, port: u16, value: u8, mask: u8, now: u64) -> u64 {
+        let is_same = self.registers.colour_port(port) == port::STATUS && (self.raster.status(now) ^ value) & mask == 0;
+        if is_same { self.raster.next_change(now, mask) } else { 0 }
+    }
+
     /// Names the feature, if the write turns on one that is left out.
     pub fn write_port(&mut self, port: u16, value: u8, now: u64, memory: &mut Memory) -> Option<&'static str> {
         let port = self.registers.colour_port(port);

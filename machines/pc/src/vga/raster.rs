@@ -115,10 +115,27 @@ impl Raster {
             | if self.retrace.contains(&line) { VERTICAL_RETRACE } else { 0 }
     }
 
+    /// No bit of `mask` in the status changes before this cycle.
+    pub fn next_change(&self, now: u64, mask: u8) -> u64 {
+        let (line, fraction) = self.beam(now);
+        if mask & DISPLAY_DISABLED == 0 {
+            let edge = [self.retrace.start, self.retrace.end].into_iter().find(|&edge| edge > line);
+            edge.map_or(self.end, |edge| self.cycle_at(edge, 0))
+        } else if fraction < self.display_fraction {
+            self.cycle_at(line, self.display_fraction)
+        } else {
+            self.cycle_at(line + 1, 0)
+        }
+    }
+
+    fn cycle_at(&self, line: u32, fraction: u32) -> u64 {
+        self.start + (u64::from(line) << FRACTION_BITS | u64::from(fraction)).div_ceil(self.speed)
+    }
+
     /// With lines counted from the top of the picture.
     pub fn position(&self, now: u64) -> Beam {
         let (line, lines) = (self.beam(now).0, self.display.end);
-        let next_line = self.start + (u64::from(line + 1) << FRACTION_BITS).div_ceil(self.speed);
+        let next_line = self.cycle_at(line + 1, 0);
         Beam { line: (line + lines - self.display.start) % lines, lines, next_line }
     }
 

@@ -169,6 +169,10 @@ impl Vdp1 {
         if offset & REGISTER_MASK < EDSR { 0 } else { self.peek_register(offset) }
     }
 
+    pub fn steady_status(&self, offset: u32) -> Option<u16> {
+        (offset & REGISTER_MASK == EDSR).then(|| self.peek_register(offset))
+    }
+
     pub fn peek_register(&self, offset: u32) -> u16 {
         const VERSION: u16 = 0x1000;
         let Control { tvmr, fbcr, ptmr, .. } = self.control;

@@ -170,6 +170,16 @@ impl Video {
         self.peek_word(offset)
     }
 
+    /// The status register at that offset, if only an event or a write can change the bits of `mask` in it.
+    pub fn steady_status(&self, now: u64, offset: u32, mask: u16) -> Option<u16> {
+        const TVSTAT: u32 = 0x38_0004;
+        const VBLANK: u16 = 8;
+        match Region::of(offset) {
+            Region::Vdp1Registers => self.chips.vdp1.steady_status(offset),
+            _ => (offset == TVSTAT && mask & !VBLANK == 0).then(|| self.chips.beam.steady_vblank(now)).flatten(),
+        }
+    }
+
     /// Write-only registers show what was last written.
     pub fn peek(&self, offset: u32) -> u8 {
         self.peek_word(offset & !1).to_be_bytes()[offset as usize & 1]

@@ -1,7 +1,7 @@
 //! The 68000, in what the vectors leave out.
 
 use fastrand::Rng;
-use undercroft_cpu::{Bus, Endian, Marks, Memory, Width};
+use undercroft_cpu::{Bus, Endian, Marks, Memory, Observer, Width};
 use undercroft_jit::{Engine, EngineKind};
 use undercroft_m68k::{Cpu, InterruptBus, Status, Stop, Vector};
 
@@ -124,8 +124,39 @@ impl<const ALIGNMENT: u32> Subject<ALIGNMENT> for Cpu {
         self.set_pc(entry(rng), memory);
     }
 
-    fn run_slice(&mut self, engine: &mut Engine<Self, RandomBus<ALIGNMENT>>, bus: &mut RandomBus<ALIGNMENT>) {
-        self.run(engine, bus, None);
+    fn run_slice(
+        &mut self,
+        engine: &mut Engine<Self, RandomBus<ALIGNMENT>>,
+        bus: &mut RandomBus<ALIGNMENT>,
+        observer: Option<&mut dyn Observer>,
+    ) {
+        self.run(engine, bus, observer);
+    }
+
+    fn short_loop(rng: &mut Rng) -> Vec<u8> {
+        let (size, mode) = ([0x1000, 0x3000, 0x2000][rng.usize(..3)], rng.u16(3..5));
+        let (copy, fill) = (size | 0x200 | mode << 6 | mode << 3, size | 0x201 | mode << 6);
+        let body: &[&[u16]] = &[
+            &[copy],
+            &[copy, copy],
+            &[fill],
+            &[fill, copy],
+            &[size | 0x418, size | 0x2C2],
+            &[0x4CD8, 0x001C, 0x48D1, 0x001C, 0x43E9, 12],
+            &[0x48E1, 0x7000],
+            &[0xB250],
+            &[0x5281, 0xB481],
+            &[],
+        ];
+        let mut code = rng.choice(body).unwrap().to_vec();
+        match rng.u8(..3) {
+            0 => code.extend([0x50C8 | rng.u16(1..8) << 8, !(2 * code.len() as u16 + 1)]),
+            counts => {
+                code.extend((counts == 1).then_some(0x5300 | rng.u16(..3) << 6));
+                code.push(0x6000 | rng.u16(2..16) << 8 | u16::from(!(2 * code.len() as u8 + 1)));
+            }
+        }
+        code.into_iter().flat_map(u16::to_be_bytes).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The SH-2, in what the vectors leave out.
 
 use fastrand::Rng;
-use undercroft_cpu::{Bus, Endian, Memory, Width, Window};
+use undercroft_cpu::{Bus, Endian, Memory, Observer, Width, Window};
 use undercroft_jit::{Engine, EngineKind};
 use undercroft_sh2::{Cpu, InterruptBus, Registers, Status, Stop};
 
@@ -105,8 +105,26 @@ impl Subject<1, true> for Cpu {
         });
     }
 
-    fn run_slice(&mut self, engine: &mut Engine<Self, Sh2Bus>, bus: &mut Sh2Bus) {
-        self.run(engine, bus, None);
+    fn run_slice(&mut self, engine: &mut Engine<Self, Sh2Bus>, bus: &mut Sh2Bus, observer: Option<&mut dyn Observer>) {
+        self.run(engine, bus, observer);
+    }
+
+    fn short_loop(rng: &mut Rng) -> Vec<u8> {
+        let size = rng.u16(..3);
+        // R9 is moved a good way from R8, so that a copy need not overlap.
+        let mut code = vec![0xE240, 0x4218, 0x392C];
+        let body: &[&[u16]] = &[
+            &[0x6184 | size, 0x2910 | size, 0x7900 | 1 << size],
+            &[0x2914 | size],
+            &[0x2910 | size, 0x7904],
+            &[0x6180 | size, 0x3130],
+            &[0x7101, 0x3137],
+            &[],
+        ];
+        code.extend(*rng.choice(body).unwrap());
+        code.extend((rng.u8(..4) > 0).then_some(0x4010));
+        code.extend([0x8900 | rng.u16(..4) << 9 | u16::from(!(code.len() as u8 - 2)), NOP]);
+        code.into_iter().flat_map(u16::to_be_bytes).collect()
     }
 }
 

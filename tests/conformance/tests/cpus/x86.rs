@@ -1,7 +1,7 @@
 //! The 8086 and 80286, in what the vectors leave out.
 
 use fastrand::Rng;
-use undercroft_cpu::{Bus, Memory};
+use undercroft_cpu::{Bus, Memory, Observer};
 use undercroft_jit::{Engine, EngineKind};
 use undercroft_x86::{Cpu, FarPointer, Flags, InterruptBus, Model, Reg16, Segment, Stop};
 
@@ -101,8 +101,37 @@ impl Subject<1> for Cpu {
         self.set_pc(entry(rng));
     }
 
-    fn run_slice(&mut self, engine: &mut Engine<Self, RandomBus<1>>, bus: &mut RandomBus<1>) {
-        self.run(engine, bus, None);
+    fn run_slice(
+        &mut self,
+        engine: &mut Engine<Self, RandomBus<1>>,
+        bus: &mut RandomBus<1>,
+        observer: Option<&mut dyn Observer>,
+    ) {
+        self.run(engine, bus, observer);
+    }
+
+    fn short_loop(rng: &mut Rng) -> Vec<u8> {
+        let body: &[&[u8]] = &[
+            &[0xF3, 0xA4],
+            &[0xF3, 0xA5],
+            &[0xF3, 0xAA],
+            &[0xF3, 0xAB],
+            &[0xAC, 0xAA],
+            &[0xA5, 0xA5],
+            &[0xAB, 0xAA],
+            &[0xAD, 0x40, 0xAB],
+            &[0x8A, 0x04, 0x88, 0x05, 0x46, 0x47],
+            &[0x89, 0x05, 0x4F, 0x4F],
+            &[0x88, 0x0D, 0x47],
+            &[0x3B, 0x07],
+            &[0x39, 0xFE],
+            &[0x43],
+            &[],
+        ];
+        // LOOP and its kin, a counter and a branch, or a branch alone.
+        let ends = [vec![0xE2], vec![0xE0 + rng.u8(..2)], vec![0x49, 0x70 + rng.u8(..16)], vec![0x70 + rng.u8(..16)]];
+        let code = [*rng.choice(body).unwrap(), &ends[rng.usize(..4)]].concat();
+        [&code[..], &[!(code.len() as u8)]].concat()
     }
 }
 

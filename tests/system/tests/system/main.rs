@@ -6,6 +6,7 @@ mod debian;
 mod display;
 mod dosbox;
 mod hatari;
+mod inspection;
 mod lantern;
 mod media;
 mod music;
