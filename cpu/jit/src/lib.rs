@@ -1,6 +1,9 @@
 //! The engines that run a CPU: a loop around its interpreter, and a JIT that gives the same result.
 
-#[cfg_attr(not(target_arch = "x86_64"), path = "no_translator.rs")]
+#[cfg_attr(
+    not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little", unix))),
+    path = "no_translator.rs"
+)]
 mod translator;
 
 use undercroft_cpu::{Attached, Bus, Core, Guest, Observer, PC, settle};
@@ -8,7 +11,8 @@ use undercroft_cpu::{Attached, Bus, Core, Guest, Observer, PC, settle};
 use crate::translator::Translator;
 
 /// Whether this host has a JIT. Others interpret, whichever engine is asked for.
-pub const HOST_HAS_JIT: bool = cfg!(target_arch = "x86_64");
+pub const HOST_HAS_JIT: bool =
+    cfg!(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little", unix)));
 
 /// How often a jump's target is reached before it is translated. Translating costs about as much as interpreting a few
 /// hundred times.

@@ -1,7 +1,11 @@
 //! Memory for host code. A page is writable while code is copied into it and executable otherwise, never both.
+//!
+//! Apple silicon has its own way to the same end: the memory is mapped with `MAP_JIT`, and each thread sees all of it as
+//! either writable or executable.
 #![expect(unsafe_code, reason = "executable memory")]
 
-use region::{Allocation, Protection};
+use dynasmrt::cache_control::{prepare_for_execution, synchronize_icache};
+use region::Allocation;
 
 const SIZE: usize = 48 << 20;
 
@@ -20,7 +24,7 @@ unsafe impl Send for Arena {}
 impl Arena {
     /// None if the host will not give memory.
     pub fn new() -> Option<Self> {
-        Some(Self { pages: region::alloc(SIZE, Protection::READ).ok()?, used: 0, kept: 0 })
+        Some(Self { pages: region::alloc(SIZE, access::MAPPING).ok()?, used: 0, kept: 0 })
     }
 
     /// Sets the code added so far apart, on pages that are never made writable again.
@@ -45,12 +49,48 @@ impl Arena {
         // as the arena is borrowed exclusively.
         let address = unsafe {
             let address = self.pages.as_mut_ptr::<u8>().add(start);
-            region::protect(address, code.len(), Protection::READ_WRITE).ok()?;
+            access::set(address, code.len(), true)?;
             address.copy_from_nonoverlapping(code.as_ptr(), code.len());
-            region::protect(address, code.len(), Protection::READ_EXECUTE).ok()?;
+            access::set(address, code.len(), false)?;
+            let copy = std::slice::from_raw_parts(address, code.len());
+            synchronize_icache(copy);
+            prepare_for_execution(copy);
             address
         };
         self.used = start + code.len();
         Some(address as usize)
+    }
+}
+
+#[cfg(not(all(target_os = "macos", target_arch = "aarch64")))]
+mod access {
+    use region::Protection;
+
+    pub const MAPPING: Protection = Protection::READ;
+
+    /// # Safety
+    /// The range must lie in the arena, and none of its code may be running.
+    pub unsafe fn set(address: *mut u8, length: usize, writable: bool) -> Option<()> {
+        let protection = if writable { Protection::READ_WRITE } else { Protection::READ_EXECUTE };
+        // SAFETY: the caller promises that nothing else relies on these pages.
+        unsafe { region::protect(address, length, protection).ok() }
+    }
+}
+
+#[cfg(all(target_os = "macos", target_arch = "aarch64"))]
+mod access {
+    /// For this, `region` asks for `MAP_JIT`.
+    pub const MAPPING: region::Protection = region::Protection::READ_WRITE_EXECUTE;
+
+    unsafe extern "C" {
+        fn pthread_jit_write_protect_np(enabled: std::ffi::c_int);
+    }
+
+    /// # Safety
+    /// This thread must run no translated code while it can write.
+    pub unsafe fn set(_address: *mut u8, _length: usize, writable: bool) -> Option<()> {
+        // SAFETY: the call takes any value, and changes only this thread's view.
+        unsafe { pthread_jit_write_protect_np((!writable).into()) };
+        Some(())
     }
 }

@@ -18,19 +18,32 @@ const LINE_BITS: u32 = 7;
 /// Past this many entries everything is forgotten, so that no guest can fill the host's memory.
 const MOST_ENTRIES: usize = 1 << 18;
 
+const MOST_REWRITES: u8 = 9;
+
 /// A place where control arrives by a jump.
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
     /// Arrivals since it last had no translation.
     pub heat: u32,
+    /// How often its code has been rewritten under a translation.
+    rewrites: u8,
     pub translation: Option<Translation>,
     link: Option<u32>,
+}
+
+impl Entry {
+    /// Code that keeps changing must run for twice as long each time before it is worth translating again.
+    #[inline]
+    pub fn is_hot(self, visits: u32) -> bool {
+        self.heat >> self.rewrites >= visits
+    }
 }
 
 #[derive(Clone, Copy)]
 pub struct Translation {
     /// None if the first instruction is for the interpreter.
     pub code: Option<usize>,
+    /// The cycles that must be left; or without code, how many more instructions are for the interpreter too.
     pub needs: u32,
     /// Whether it jumps back to its own start.
     pub loops: bool,
@@ -73,7 +86,7 @@ impl Cache {
     pub fn new(context: fn(Stubs) -> Box<Context>) -> Option<Self> {
         let mut arena = Arena::new()?;
         let (code, stubs) = host::stubs();
-        let stubs = stubs(arena.add(&code)?);
+        let stubs = stubs.at(arena.add(&code)?);
         arena.keep();
         let (shortcuts, entries, lines) = Default::default();
         Some(Self {
@@ -152,7 +165,7 @@ impl Cache {
         };
         let mut assembler = Assembler::new(endian, memory.marks_offset(), number, &mut link);
         allocate::emit(&block.graph, &schedule::schedule(block), &mut assembler).ok()?;
-        Some(assembler.finish())
+        assembler.finish()
     }
 
     /// Sends every jump to `pc` back to the interpreter. Its code stays until the cache is cleared.
@@ -180,6 +193,10 @@ impl Cache {
         };
         let line = self.lines.get(&(address >> LINE_BITS));
         for number in line.into_iter().flatten().copied().filter(covers).collect::<Vec<_>>() {
+            if let Some(entry) = self.blocks[number as usize].as_ref().and_then(|block| self.entries.get_mut(&block.pc))
+            {
+                entry.rewrites = (entry.rewrites + 1).min(MOST_REWRITES);
+            }
             self.remove(memory, number);
         }
     }

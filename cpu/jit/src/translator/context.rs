@@ -16,6 +16,31 @@ pub const LINKS: usize = 1 << 16;
 pub const LOOKUP_BITS: u32 = 12;
 pub const LOOKUP_MULTIPLIER: u32 = 0x9E37_79B1;
 
+/// Declares all that crosses between Rust and translated code, in one calling convention. On x86-64 that is System V's
+/// whatever the platform's is, and Rust adapts to it: on Windows it saves the registers that System V does not.
+macro_rules! boundary {
+    ($abi:literal) => {
+        pub type Entrance = unsafe extern $abi fn(*mut Context, code: usize) -> u32;
+        type CallBack = unsafe extern $abi fn(&mut Context) -> u32;
+
+        /// # Safety
+        /// As for [`reach_bus`].
+        unsafe extern $abi fn call_bus<G: Guest, B: Bus>(context: &mut Context) -> u32 {
+            // SAFETY: the caller's promise is the same.
+            unsafe { reach_bus::<G, B>(context) }
+        }
+
+        extern $abi fn call_function(context: &mut Context) -> u32 {
+            (context.function)(context.arguments[0], context.arguments[1])
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+boundary!("sysv64");
+#[cfg(target_arch = "aarch64")]
+boundary!("C");
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Lookup {
@@ -34,8 +59,8 @@ pub struct Context {
     pub arguments: [u32; 2],
     pub request: u64,
     pub function: Function,
-    pub call_bus: unsafe extern "sysv64" fn(&mut Self) -> u32,
-    pub call_function: extern "sysv64" fn(&Self) -> u32,
+    pub call_bus: CallBack,
+    pub call_function: CallBack,
     /// The stub that saves registers around a call back.
     pub trampoline: usize,
     /// Where a jump goes when its target has no translation.
@@ -118,9 +143,7 @@ impl Context {
         self.bus = std::ptr::from_mut(bus).cast();
         // SAFETY: `stubs.enter` is host code with this signature. It reaches this context, and guest memory at addresses
         // that are masked or checked to fit the layout, which the caller promises is this memory's.
-        let returned = unsafe {
-            std::mem::transmute::<usize, unsafe extern "sysv64" fn(*mut Self, usize) -> u32>(stubs.enter)(self, code)
-        };
+        let returned = unsafe { std::mem::transmute::<usize, Entrance>(stubs.enter)(self, code) };
         cpu.slots_mut().copy_from_slice(&self.slots[..count]);
         let clock = bus.clock();
         (clock.now, clock.instructions) = (self.now, self.instructions);
@@ -130,7 +153,8 @@ impl Context {
 
 /// # Safety
 /// Only during [`Context::enter`] with a bus of type `B`.
-unsafe extern "sysv64" fn call_bus<G: Guest, B: Bus>(context: &mut Context) -> u32 {
+#[inline(always)]
+unsafe fn reach_bus<G: Guest, B: Bus>(context: &mut Context) -> u32 {
     // SAFETY: `enter` stored its exclusive borrow of the bus, and does not use it until translated code returns.
     let bus = unsafe { &mut *context.bus.cast::<B>() };
     let (request, [address, value]) = (context.request, context.arguments);
@@ -156,8 +180,4 @@ unsafe extern "sysv64" fn call_bus<G: Guest, B: Bus>(context: &mut Context) -> u
     let memory = bus.memory();
     context.deadline = if memory.has_overwritten_code() || memory.has_news() { 0 } else { bus.clock().deadline };
     result
-}
-
-extern "sysv64" fn call_function(context: &Context) -> u32 {
-    (context.function)(context.arguments[0], context.arguments[1])
 }

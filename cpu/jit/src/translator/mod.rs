@@ -13,7 +13,6 @@ mod cache;
 mod context;
 mod graph;
 mod hints;
-#[path = "x64.rs"]
 mod host;
 mod recorder;
 mod schedule;
@@ -123,11 +122,15 @@ impl<G: Guest, B: Bus> Translator<G, B> {
                 let entry = self.cache.arrive(pc);
                 match entry.translation {
                     Some(Translation { code: None, loops: true, .. }) if self.take_shortcut(cpu, bus) => continue,
+                    Some(Translation { code: None, needs: more @ 1.., .. }) if !bus.memory().is_observed() => {
+                        self.interpret_run(cpu, bus, more + 1);
+                        continue;
+                    }
                     Some(translation) => {
                         at_entry = self.run_translation(cpu, bus, translation);
                         continue;
                     }
-                    None if entry.heat >= self.hot => {
+                    None if entry.is_hot(self.hot) => {
                         self.path_next = pc;
                         at_entry = self.extend_path(cpu, bus);
                         continue;
@@ -210,6 +213,14 @@ impl<G: Guest, B: Bus> Translator<G, B> {
     fn interpret(&mut self, cpu: &mut G, bus: &mut B) {
         self.interpreted += 1;
         interpret(cpu, bus);
+    }
+
+    fn interpret_run(&mut self, cpu: &mut G, bus: &mut B, count: u32) {
+        for _ in 0..count {
+            if has_time(bus) {
+                self.interpret(cpu, bus);
+            }
+        }
     }
 
     /// Interprets an instruction, and says whether its next translation will call the bus.
@@ -317,7 +328,12 @@ impl<G: Guest, B: Bus> Translator<G, B> {
         {
             return self.cache.insert_shortcut(bus.memory(), start, shortcut);
         }
-        let block = builder::build::<G, B>(cpu, bus.memory(), &self.hints, &path, self.path_next);
+        let mut build = |path: &[u32]| builder::build::<G, B>(cpu, bus.memory(), &self.hints, path, self.path_next);
+        let mut block = build(&path);
+        if block.end.instructions == 0 {
+            // Looking each of them up would make code that keeps changing slower than the interpreter.
+            block.needs = path[1..].iter().take_while(|&&pc| build(&[pc]).end.instructions == 0).count() as u32;
+        }
         self.cache.insert(bus.memory(), G::ENDIAN, start, block);
     }
 }

@@ -1,32 +1,26 @@
 //! The x86-64 back end.
 //!
-//! RBX points to the [`Context`], R15 to guest memory, and R14 is the clock. RAX is scratch, and carries the guest's PC
+//! RBX points to the context, R15 to guest memory, and R14 is the clock. RAX is scratch, and carries the guest's PC
 //! from one block to the next. The other eleven registers are allocated; each holds a value zero-extended.
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
 use std::mem::offset_of;
 
-use dynasmrt::x64::X64Relocation;
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
+pub use dynasmrt::x64::X64Relocation as Relocation;
+use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, dynasm};
 use undercroft_cpu::{Binary, Endian, Marks, PC, Relation, Width};
 
-use super::allocate::Place;
-use super::block::{BusAccess, Reason};
-use super::context::{Context, LOOKUP_BITS, LOOKUP_MULTIPLIER, Lookup, pack_return, slot_offset};
-use super::schedule::{Address, Op, Test};
+use super::{Assembler, Code, Stubs};
+use crate::translator::allocate::Place;
+use crate::translator::block::{BusAccess, Reason};
+use crate::translator::context::{LOOKUP_BITS, LOOKUP_MULTIPLIER, Lookup, pack_return, slot_offset};
+use crate::translator::schedule::{Address, Op, Test};
 
 const RAX: u8 = 0;
 const RCX: u8 = 1;
 const RDX: u8 = 2;
 const FREE_REGISTERS: [u8; 11] = [6, 7, 5, 8, 9, 10, 11, 12, 13, RDX, RCX];
 pub const REGISTER_COUNT: usize = FREE_REGISTERS.len();
-
-/// The offset of a field of the context.
-macro_rules! field {
-    ($name:ident) => {
-        offset_of!(Context, $name) as i32
-    };
-}
 
 macro_rules! emit {
     ($self:ident $($code:tt)*) => {
@@ -48,21 +42,12 @@ macro_rules! with_place {
     };
 }
 
-/// The addresses of the code that all blocks share.
-#[derive(Clone, Copy)]
-pub struct Stubs {
-    /// `extern "sysv64" fn(*mut Context, code: usize) -> u32`.
-    pub enter: usize,
-    pub untranslated: usize,
-    pub trampoline: usize,
-}
-
-/// The shared code, and the [`Stubs`] for the address where it is put.
-pub fn stubs() -> (Vec<u8>, impl Fn(usize) -> Stubs) {
+/// The shared code, and where in it each stub is.
+pub fn stubs() -> (Vec<u8>, Stubs) {
     struct Stub {
-        code: VecAssembler<X64Relocation>,
+        code: Code,
     }
-    let mut stub = Stub { code: VecAssembler::new(0) };
+    let mut stub = Stub { code: Code::new(0) };
     emit!(stub
         ; push rbx ; push rbp ; push r12 ; push r13 ; push r14 ; push r15
         ; mov rbx, rdi
@@ -91,43 +76,10 @@ pub fn stubs() -> (Vec<u8>, impl Fn(usize) -> Stubs) {
         ; pop rcx ; pop r11 ; pop r10 ; pop r9 ; pop r8 ; pop rdi ; pop rsi ; pop rdx ; pop rcx
         ; ret
     );
-    let code = stub.code.finalize().expect("the stubs use no labels");
-    (code, move |base| Stubs { enter: base, untranslated: base + untranslated, trampoline: base + trampoline })
+    (stub.code.finalize().expect("the stubs use no labels"), Stubs { enter: 0, untranslated, trampoline })
 }
 
-/// Assembles one block. Its code runs at any address.
-pub struct Assembler<'a> {
-    code: VecAssembler<X64Relocation>,
-    labels: Vec<DynamicLabel>,
-    endian: Endian,
-    marks_offset: i32,
-    block: u32,
-    /// Gives the index of the link for a guest PC.
-    link: &'a mut dyn FnMut(u32) -> usize,
-}
-
-impl<'a> Assembler<'a> {
-    pub fn new(endian: Endian, marks_offset: usize, block: u32, link: &'a mut dyn FnMut(u32) -> usize) -> Self {
-        let marks_offset = i32::try_from(2 * marks_offset).expect("guest memory is within a displacement's reach") / 2;
-        Self { code: VecAssembler::new(0), labels: Vec::new(), endian, marks_offset, block, link }
-    }
-
-    pub fn finish(self) -> Vec<u8> {
-        self.code.finalize().expect("every label has been placed")
-    }
-
-    fn label(&mut self, index: usize) -> DynamicLabel {
-        while self.labels.len() <= index {
-            self.labels.push(self.code.new_dynamic_label());
-        }
-        self.labels[index]
-    }
-
-    pub fn place_label(&mut self, index: usize) {
-        let label = self.label(index);
-        emit!(self ; =>label);
-    }
-
+impl Assembler<'_> {
     pub fn copy(&mut self, to: Place, from: Place) {
         match (to, from) {
             (Place::Register(to), _) => self.load(FREE_REGISTERS[to], from),
@@ -339,10 +291,6 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn marks_of(&self, address: Address<Place>) -> Address<Place> {
-        Address { offset: address.offset.wrapping_add(self.marks_offset as u32), ..address }
-    }
-
     /// An address as an index register, for which it may use RAX, and a displacement.
     fn indexed(&mut self, address: Address<Place>) -> (Option<u8>, i32) {
         match address.base {
@@ -440,7 +388,7 @@ impl<'a> Assembler<'a> {
         }
         self.load(RAX, pc);
         if let Place::Constant(pc) = pc {
-            let link = field!(links) + (size_of::<usize>() * (self.link)(pc)) as i32;
+            let link = self.link_to(pc);
             return emit!(self ; jmp QWORD [rbx + link]);
         }
         emit!(self
