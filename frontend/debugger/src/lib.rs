@@ -1,1 +1,3 @@
 //! The debugger.
+
+pub mod past;

@@ -4,15 +4,21 @@ use std::fmt;
 
 use serde::Serialize;
 use undercroft_drive::{FatVolume, FloppyDisk};
+use undercroft_formats::amiga_disk::{self, AmigaSector, SECTORS};
+use undercroft_formats::amiga_dos::Volume;
 use undercroft_formats::disc::{DATA_SECTOR_SIZE, Disc, FIRST_FAD};
 use undercroft_formats::{PcFloppy, SECTOR_SIZE, atari_disk};
 use undercroft_machine::{Machine, Maker};
 
+use crate::MachineKind;
 use crate::blueprint::floppy_part;
 use crate::mount::Mount;
 
 /// Directories that hold each other could otherwise be searched without end.
 const MOST_DIRECTORIES: usize = 1024;
+
+/// Where an Amiga's source has its disk's index.
+const DISK_SHIFT: u32 = 48;
 
 /// Where a byte is on the user's media.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -49,7 +55,14 @@ impl FilePlace {
                 Some(Self { medium: String::new(), file: Some(file.clone()), offset: offset + done })
             }
             Maker::Dma { channel: "disc", source } => Some(on_disc(&mount.discs, source + done)),
-            Maker::Dma { channel: "floppy", source } => Some(on_atari_disk(mount, machine, source + done)),
+            Maker::Dma { channel: "floppy", source } if mount.machine == MachineKind::St => {
+                Some(on_atari_disk(mount, machine, source + done))
+            }
+            Maker::Dma { channel: "floppy", source } => Some(on_amiga_track(mount, source.saturating_add(8 * done))),
+            Maker::Dma { channel: "trackdisk", source } => {
+                let index = (source >> DISK_SHIFT) as usize;
+                Some(on_amiga_disk(mount, index, &amiga_disk(mount, index), u64::from(source as u32) + done))
+            }
             _ => None,
         }
     }
@@ -98,4 +111,40 @@ fn on_atari_disk(mount: &Mount, machine: &dyn Machine, source: u64) -> FilePlace
     };
     let part = format_args!("cylinder {cylinder}, side {side}, sector {sector}");
     FilePlace::new(&disk_name(mount, index), owner(), part, within)
+}
+
+fn amiga_disk(mount: &Mount, index: usize) -> amiga_disk::Disk {
+    mount.disks.get(index).and_then(|disk| amiga_disk::Disk::parse(&disk.bytes).ok()).unwrap_or_default()
+}
+
+/// A sector ends with the odd bits of its data and then the even ones, in eight cells for each byte.
+fn on_amiga_track(mount: &Mount, source: u64) -> FilePlace {
+    const HALF_CELLS: usize = 8 * SECTOR_SIZE;
+    let (index, number, cell) = ((source >> DISK_SHIFT) as usize, usize::from((source >> 32) as u16), source as u32);
+    let disk = amiga_disk(mount, index);
+    let position = disk.track(number).and_then(|track| {
+        track.amigados_sectors().iter().find_map(|sector| {
+            let from_sync = (cell as usize + track.cell_count() - sector.cell) % track.cell_count();
+            let in_data = from_sync.checked_sub(AmigaSector::CELLS - 2 * HALF_CELLS)?;
+            let block = number * SECTORS + usize::from(sector.number);
+            (in_data < 2 * HALF_CELLS).then_some(block * SECTOR_SIZE + in_data % HALF_CELLS / 8)
+        })
+    });
+    match position {
+        Some(position) => on_amiga_disk(mount, index, &disk, position as u64),
+        None => FilePlace::new(&disk_name(mount, index), None, format_args!("raw track {number}"), (cell / 8).into()),
+    }
+}
+
+fn on_amiga_disk(mount: &Mount, index: usize, disk: &amiga_disk::Disk, position: u64) -> FilePlace {
+    /// The old file system starts each block of data with this many bytes of its own.
+    const OLD_HEADER_BYTES: u64 = 24;
+    const FLAGS: usize = 3;
+    let (image, block, within) = (disk.sectors(), position / SECTOR_SIZE as u64, position % SECTOR_SIZE as u64);
+    let owner = Volume::read(&image).ok().and_then(|volume| {
+        let (path, start) = volume.locate(block as u32)?;
+        let within = within.checked_sub(if image[FLAGS] & 1 == 0 { OLD_HEADER_BYTES } else { 0 })?;
+        Some((path.to_owned(), u64::from(start) + within))
+    });
+    FilePlace::new(&disk_name(mount, index), owner, format_args!("block {block}"), within)
 }

@@ -39,7 +39,7 @@ pub use error::{About, Error, Result, suggestion};
 pub use file_place::FilePlace;
 pub use identify::Description;
 pub use options::{Options, Source};
-pub use session::{End, Event, Leg, Moment, Progress, Replay, Report, Session, Time, Timeline, Verdict};
+pub use session::{End, Event, Leg, Moment, Progress, Replay, Report, Session, Time, Timeline, Verdict, jump};
 pub use settings::Settings;
 pub use stored::MediumHash;
 pub use systems::MachineKind;

@@ -2,6 +2,7 @@
 
 mod start;
 mod table;
+mod travel;
 
 use clap::{Parser, ValueEnum};
 
@@ -20,12 +21,15 @@ struct Arguments {
 enum Part {
     /// Starting, identifying, saving and loading
     Start,
+    /// Going back, and asking about the past
+    Travel,
 }
 
 impl Part {
     fn run(self) -> Result<Table> {
         match self {
             Self::Start => start::run(),
+            Self::Travel => travel::run(),
         }
     }
 }

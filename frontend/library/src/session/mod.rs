@@ -18,7 +18,7 @@ use failure::Failure;
 pub use moment::{Moment, Time};
 pub(crate) use pacer::Pacer;
 pub use report::{End, Report, Verdict};
-pub use timeline::{Leg, Replay, Timeline};
+pub use timeline::{Leg, Replay, Timeline, jump};
 use travel::{Future, Mark};
 
 use crate::capture::WavFile;

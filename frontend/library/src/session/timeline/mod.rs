@@ -12,7 +12,7 @@ use undercroft_machine::{Input, Machine};
 
 use pool::{Packed, Pool};
 pub(super) use replay::Cursor;
-pub use replay::{Leg, Replay};
+pub use replay::{Leg, Replay, jump};
 
 use super::{Moment, Time};
 

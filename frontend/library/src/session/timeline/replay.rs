@@ -1,7 +1,7 @@
 //! Running through the past again.
 
 use undercroft_cpu::Observer;
-use undercroft_machine::{Frame, Input, Machine, Output};
+use undercroft_machine::{Frame, Input, Machine, Output, Snapshot};
 
 use super::Timeline;
 use crate::error::{About, Result};
@@ -10,17 +10,24 @@ use crate::session::pacer::{Halt, Pacer};
 
 const REPLAY: &str = "replaying the run";
 
+/// Puts a machine that may have been in use into a state of its own run, with its output off.
+pub fn jump(machine: &mut dyn Machine, snapshot: &Snapshot) -> Result<()> {
+    machine.set_output(Output::default());
+    // Drops whatever an earlier observer has yet to hear of.
+    machine.run(0, None);
+    machine.restore(snapshot).about(REPLAY)
+}
+
 /// How far a machine has come through the input log.
 pub(crate) struct Cursor {
     pub next_input: usize,
 }
 
 impl Cursor {
-    /// Puts a machine at the start of a stretch, with its output off.
+    /// Puts a machine at the start of a stretch.
     pub fn restore(timeline: &Timeline, stretch: usize, machine: &mut dyn Machine) -> Result<(Self, Pacer)> {
         let stretch = &timeline.stretches[stretch];
-        machine.set_output(Output::default());
-        machine.restore(&timeline.pool.unpack(&stretch.snapshot)).about(REPLAY)?;
+        jump(machine, &timeline.pool.unpack(&stretch.snapshot))?;
         let (mut cursor, pacer) = (Self { next_input: stretch.inputs }, Pacer::new(stretch.between_frames));
         cursor.deliver(timeline, machine, &pacer)?;
         Ok((cursor, pacer))
@@ -80,7 +87,7 @@ impl Timeline {
     }
 
     /// Draws the frame that brought the count to `frames`.
-    pub(crate) fn draw(&self, spare: &mut dyn Machine, frames: u64) -> Result<Frame> {
+    pub fn draw(&self, spare: &mut dyn Machine, frames: u64) -> Result<Frame> {
         let before = frames.saturating_sub(1);
         let mut replay = self.replay(self.stretch_at(before), spare)?;
         replay.run_to(Moment::Frame(before))?;
@@ -90,7 +97,7 @@ impl Timeline {
     }
 }
 
-impl Replay<'_> {
+impl<'a> Replay<'a> {
     pub fn machine(&self) -> &dyn Machine {
         self.machine
     }
@@ -104,7 +111,7 @@ impl Replay<'_> {
     }
 
     /// The inputs that have been delivered since the last call.
-    pub fn take_inputs(&mut self) -> &[(Moment, Input)] {
+    pub fn take_inputs(&mut self) -> &'a [(Moment, Input)] {
         &self.timeline.inputs[std::mem::replace(&mut self.first_input, self.cursor.next_input)..self.cursor.next_input]
     }
 
