@@ -47,6 +47,10 @@ pub enum Command {
         #[command(flatten)]
         run: Run,
     },
+    /// Copy the files on an image or in an archive to a folder
+    Extract(crate::extract::Extract),
+    /// List saves, or export and import them in the forms that other emulators use
+    Saves(crate::saves::Saves),
     /// Say what something is, which title and edition, and what is missing
     Identify {
         #[arg(required = true)]

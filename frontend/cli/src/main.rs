@@ -1,7 +1,10 @@
 //! The `undercroft` command.
 
 mod arguments;
+mod extract;
 mod headless;
+mod progress;
+mod saves;
 mod stdin;
 
 use std::io::{self, Write};
@@ -26,9 +29,12 @@ enum Status {
 static QUIT: AtomicBool = AtomicBool::new(false);
 
 fn main() -> ExitCode {
+    progress::show();
     let outcome = match Arguments::parse().command {
         Command::Run { media, run } => start(&run, Source::Media(media)),
         Command::Demo { which, run } => start(&run, Source::Demo(which)),
+        Command::Extract(extract) => extract.run(),
+        Command::Saves(saves) => saves.run(),
         Command::Identify { paths, json } => identify(&paths, json),
     };
     let status = outcome.unwrap_or_else(|error| {
@@ -62,8 +68,7 @@ fn start(run: &Run, source: Source) -> Result<Status> {
 #[cfg(feature = "window")]
 fn windowed(run: &Run, mut options: Options) -> Result<Status> {
     if options.saves.is_none() {
-        let data = dirs::data_dir().ok_or(Error::new("you have no data folder to keep saves in; give --saves"))?;
-        options.saves = Some(data.join("undercroft").join("saves"));
+        options.saves = Some(saves::usual_folder()?);
     }
     let desktop = undercroft_window::Desktop::connect()?;
     play(Options { render_all: true, ..options }, |session| desktop.play(session, run.renderer, &QUIT, tell))

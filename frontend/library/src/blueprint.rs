@@ -43,7 +43,7 @@ impl Blueprint {
     /// Refuses media other than those that the stored file at that path was made on.
     pub(crate) fn open(options: &Options, made_on: Option<(&Path, &Identity)>) -> Result<Self> {
         let mut reader = SettingsReader::new(&options.settings);
-        let mount = Mount::open(options, made_on.and_then(|(_, made)| made.machine.parse().ok()), &mut reader)?;
+        let mount = Mount::open(options, made_on.map(|(_, made)| made), &mut reader)?;
         if let Some((path, identity)) = made_on {
             check_media(&mount, identity).about_file(path)?;
         }
@@ -59,6 +59,7 @@ impl Blueprint {
             (index < count && plan.drives > 1).then(|| (Some(index), (index + 1).to_string()))
         })?;
         let settings = reader.finish(&mount.machine.to_string())?;
+        plan.notes.extend(mount.notes.iter().cloned());
         plan.notes.extend(mount.title.iter().flat_map(|title| title.warnings.clone()));
         if let (Some(title), Some(program), None) = (&mount.title, &mount.program, options.settings.get(Settings::EXEC))
             && let Some(launch) = title.launch.as_ref().filter(|launch| !launch.starts_with(&program.to_uppercase()))
@@ -131,6 +132,10 @@ impl Blueprint {
     /// Where on the media the byte came from that is `done` bytes into a transfer, if that is from a medium.
     pub fn file_place(&self, machine: &dyn Machine, maker: &Maker, done: u64) -> Option<FilePlace> {
         FilePlace::of(&self.mount, machine, maker, done)
+    }
+
+    pub(crate) fn mount(&self) -> &Mount {
+        &self.mount
     }
 
     pub(crate) fn paths(&self) -> &[PathBuf] {

@@ -9,9 +9,19 @@ use tempfile::NamedTempFile;
 
 use crate::error::{About, Result, refuse};
 
+/// How the name of a file that is still being written starts.
+pub(crate) const DRAFT_PREFIX: &str = ".undercroft-";
+
 /// SHA-256, in hexadecimal.
 pub fn hash(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
+}
+
+/// The same of a file of any size.
+pub(crate) fn hash_of(path: &Path) -> Result<String> {
+    let mut hash = Sha256::new();
+    File::open(path).and_then(|mut file| io::copy(&mut file, &mut hash)).about_file(path)?;
+    Ok(format!("{:x}", hash.finalize()))
 }
 
 /// Without the folder.
@@ -55,7 +65,7 @@ pub(crate) fn is_device(path: &Path) -> bool {
 /// A new file in the same folder as a resolved path.
 pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
-    tempfile::Builder::new().prefix(".undercroft-").make_in(folder, |draft| File::create_new(draft))
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |draft| File::create_new(draft))
 }
 
 /// Whenever the host stops, the file holds either what it held or all of `bytes`.
@@ -68,7 +78,9 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut draft = draft_beside(&path)?;
         draft.write_all(bytes)?;
         draft.as_file().sync_all()?;
-        draft.persist(path)?;
+        draft.persist(&path)?;
+        // So that the new name outlasts a power cut. Not every host can open a folder, and the file is whole anyway.
+        path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
         Ok(())
     };
     write().about_file(path)

@@ -7,7 +7,8 @@ use serde::Serialize;
 use undercroft_formats::{Media, Node};
 use undercroft_titles::Identity as Title;
 
-use crate::error::{About, Error, Result};
+use crate::choice::{self, Choice, Wishes};
+use crate::error::{About, Result};
 use crate::mount::{detect_machine, is_program};
 use crate::{MachineKind, files};
 
@@ -20,6 +21,12 @@ pub struct Description {
     /// The program or the disk images, or a folder's programs.
     pub contents: Vec<Item>,
     pub title: Option<Title>,
+    /// In a folder or an archive, the path of what a run would start from, unless that is the whole.
+    pub chosen: Option<String>,
+    /// The paths there of what else could be run. An empty one is the whole, as a drive.
+    pub others: Vec<String>,
+    /// What is there and cannot be used, and what is missing from a disc.
+    pub problems: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -32,9 +39,10 @@ pub struct Item {
 impl Description {
     pub fn of(path: &Path) -> Result<Self> {
         const MOST_LISTED: usize = 100;
-        let media = Media::open(path).map_err(Error::new)?;
-        let title = undercroft_titles::identify(&media, undercroft_drive::files_on);
+        let Choice { media, path: chosen, others, mut problems } = Choice::of(path, Wishes::default())?;
+        let title = choice::identify(&media);
         let machine = detect_machine(&media, title.as_ref());
+        let container = if path.is_dir() { "folder" } else { "archive" };
         let (format, nodes) = match &media {
             Media::Program { kind, folder, name } => {
                 (kind.to_string(), Vec::from_iter(folder.find(name).map(|node| (name.clone(), node))))
@@ -42,11 +50,11 @@ impl Description {
             Media::Folder(folder) => {
                 let mut nodes = folder.walk();
                 nodes.retain(|(name, _)| machine.is_some_and(|machine| is_program(name, machine.system())));
-                (if path.is_dir() { "folder" } else { "archive" }.to_owned(), nodes)
+                (container.to_owned(), nodes)
             }
             Media::Discs(discs) => (discs[0].format().to_string(), discs[0].files().unwrap_or_default().walk()),
             Media::Disks(disks) if disks.len() == 1 => (disks[0].kind.to_string(), Vec::new()),
-            Media::Disks(_) => ("archive of disk images".to_owned(), Vec::new()),
+            Media::Disks(_) => (format!("{container} of disk images"), Vec::new()),
         };
         let item =
             |name: &str, bytes: &[u8]| Item { name: name.into(), bytes: bytes.len(), sha256: files::hash(bytes) };
@@ -59,7 +67,11 @@ impl Description {
         if let Media::Disks(disks) = &media {
             contents.extend(disks.iter().map(|disk| item(&disk.name, &disk.bytes)));
         }
-        Ok(Self { path: path.display().to_string(), format, machine, contents, title })
+        if let Media::Discs(discs) = &media {
+            problems.extend(discs.iter().filter_map(|disc| disc.note()));
+        }
+        let chosen = Some(chosen).filter(|chosen| !chosen.is_empty());
+        Ok(Self { path: path.display().to_string(), format, machine, contents, title, chosen, others, problems })
     }
 }
 
@@ -71,6 +83,10 @@ impl fmt::Display for Description {
             writeln!(formatter, "  {sha256}  {bytes:>8}  {name}")?;
         }
         let title = self.title.as_ref().map_or("not a known title".to_owned(), ToString::to_string);
-        title.lines().try_for_each(|line| writeln!(formatter, "  {line}"))
+        title.lines().try_for_each(|line| writeln!(formatter, "  {line}"))?;
+        self.chosen.iter().try_for_each(|path| writeln!(formatter, "  chosen: {path}"))?;
+        let others = self.others.iter().map(|path| if path.is_empty() { "its programs" } else { path });
+        others.into_iter().try_for_each(|path| writeln!(formatter, "  also here: {path}"))?;
+        self.problems.iter().try_for_each(|problem| writeln!(formatter, "  problem: {problem}"))
     }
 }

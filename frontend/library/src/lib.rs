@@ -17,9 +17,11 @@
 
 mod blueprint;
 mod capture;
+mod choice;
 mod console;
 mod error;
 pub mod expression;
+mod extract;
 mod file_place;
 pub mod files;
 mod identify;
@@ -36,11 +38,13 @@ pub use blueprint::{Blueprint, Disk};
 pub use capture::{encode_png, encode_ppm, frame_hash, save_picture};
 pub use console::{ConsoleFilter, printable};
 pub use error::{About, Error, Result, suggestion};
+pub use extract::{Extraction, OutputFolder};
 pub use file_place::FilePlace;
 pub use identify::Description;
 pub use options::{Options, Source};
 pub use session::{End, Event, Leg, Moment, Progress, Replay, Report, Session, Time, Timeline, Verdict, jump};
 pub use settings::Settings;
-pub use stored::MediumHash;
+pub use stored::{GameSaves, MediumHash, StoredSaves};
 pub use systems::MachineKind;
+pub use undercroft_formats::Progress as MediaProgress;
 pub use undercroft_machine::{EngineKind, Frame, Input, Key, Machine, MouseButton, SAMPLE_RATE, Sample};

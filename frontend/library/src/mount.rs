@@ -7,13 +7,17 @@ use undercroft_formats::disc::Disc;
 use undercroft_formats::{DiskImage, File, Media, Node, Tree};
 use undercroft_titles::Identity as Title;
 
-use crate::error::{Error, Result, refuse};
+use crate::choice::{self, Choice, Wishes};
+use crate::error::{Result, refuse};
 use crate::settings::SettingsReader;
+use crate::stored::Identity;
 use crate::systems::System;
 use crate::{MachineKind, Options, Settings, Source, files};
 
 /// What comes with a game and is not the game.
 const SIDE_PROGRAMS: [&str; 7] = ["install", "setup", "config", "readme", "help", "order", "catalog"];
+/// The setting that names the subfolder which is drive C.
+const FOLDER: &str = "folder";
 
 pub(crate) struct Mount {
     pub machine: MachineKind,
@@ -30,40 +34,35 @@ pub(crate) struct Mount {
     launch: Option<String>,
     /// The host files and folders that all this comes from.
     pub paths: Vec<PathBuf>,
+    /// What was chosen, and what is missing.
+    pub notes: Vec<String>,
 }
 
 impl Mount {
-    /// `likely` is the machine of a state or a recording.
-    pub fn open(options: &Options, likely: Option<MachineKind>, settings: &mut SettingsReader) -> Result<Self> {
-        let (media, name, demo_launch, mut paths) = match &options.source {
+    /// `made_on` is from a state or a recording.
+    pub fn open(options: &Options, made_on: Option<&Identity>, settings: &mut SettingsReader) -> Result<Self> {
+        let likely = made_on.and_then(|made| made.machine.parse().ok());
+        let (media, name, demo_launch, mut paths, mut notes) = match &options.source {
             Source::Demo(machine) => {
                 let (media, launch) = (machine.system().demo)();
-                (media, format!("{machine} demo"), launch, Vec::new())
+                ((media, Vec::new()), format!("{machine} demo"), launch, Vec::new(), Vec::new())
             }
             Source::Media(paths) => {
-                let name = paths.first().map(|path| files::name(&path.canonicalize().unwrap_or(path.clone())));
-                (open_first(paths)?, name.unwrap_or_default(), None, paths.clone())
+                let Some(first) = paths.first() else { refuse!("there is nothing to run") };
+                let name = files::name(&first.canonicalize().unwrap_or(first.clone()));
+                let mut notes = Vec::new();
+                let media = open_all(paths, options, made_on, &mut notes)?;
+                (media, name, None, paths.iter().map(|path| Media::host_path(path).to_owned()).collect(), notes)
             }
         };
-        let mut discs = if let Media::Discs(discs) = &media { discs.clone() } else { Vec::new() };
-        let spares = paths.iter().skip(1).map(|path| match Media::open(path).map_err(Error::new)? {
-            Media::Disks(disks) if discs.is_empty() => Ok(disks),
-            Media::Discs(more) if !discs.is_empty() => {
-                discs.extend(more);
-                Ok(Vec::new())
-            }
-            Media::Disks(_) | Media::Discs(_) => refuse!("{}: it is for another machine than {name}", path.display()),
-            _ => refuse!(
-                "{}: only disk images can follow the first path; a program's arguments go in --exec",
-                path.display()
-            ),
-        });
-        let spares = spares.collect::<Result<Vec<_>>>()?.concat();
+        let (media, spares) = media;
+        let discs = if let Media::Discs(discs) = &media { discs.clone() } else { Vec::new() };
+        notes.extend(discs.iter().filter_map(Disc::note));
         let media = match media {
             Media::Disks(disks) => Media::Disks([disks, spares.clone()].concat()),
             other => other,
         };
-        let title = undercroft_titles::identify(&media, undercroft_drive::files_on);
+        let title = choice::identify(&media);
         let machine = choose_machine(options, likely, &media, title.as_ref(), &name)?;
         let title = title.filter(|title| machine == title.machine.into());
         let launch = demo_launch.map(str::to_owned).or(title.as_ref().and_then(|title| title.launch.clone()));
@@ -82,7 +81,7 @@ impl Mount {
             Media::Discs(_) => refuse!("{name} is a Saturn disc, which the {machine} cannot run"),
         };
         let name = title.as_ref().map_or(name, |title| title.title.clone());
-        let mut mount = Self { machine, name, title, folder, program, disks, discs, launch, paths };
+        let mut mount = Self { machine, name, title, folder, program, disks, discs, launch, paths, notes };
         mount.enter_game_folder(options, settings)?;
         Ok(mount)
     }
@@ -90,7 +89,7 @@ impl Mount {
     /// Archives often hold their game in a subfolder. `--exec` is about the folder as it was named.
     fn enter_game_folder(&mut self, options: &Options, settings: &mut SettingsReader) -> Result<()> {
         let Some(folder) = &self.folder else {
-            settings.text("folder", "");
+            settings.text(FOLDER, "");
             return Ok(());
         };
         let found = match &self.title {
@@ -98,7 +97,7 @@ impl Mount {
             Some(title) => Some(title.folder.clone()),
             None => only_folder_of_programs(folder, self.machine.system()),
         };
-        let path = settings.text("folder", &found.unwrap_or_default());
+        let path = settings.text(FOLDER, &found.unwrap_or_default());
         let Some(Node::Folder(inner)) = folder.find(&path) else { refuse!("{} has no folder `{path}`", self.name) };
         self.folder = Some(inner);
         Ok(())
@@ -130,8 +129,54 @@ impl Mount {
     }
 }
 
-fn open_first(paths: &[PathBuf]) -> Result<Media> {
-    Media::open(paths.first().ok_or(Error::new("there is nothing to run"))?).map_err(Error::new)
+/// What the first path holds, with any further discs; and the further floppy disks.
+fn open_all(
+    paths: &[PathBuf],
+    options: &Options,
+    made_on: Option<&Identity>,
+    notes: &mut Vec<String>,
+) -> Result<(Media, Vec<DiskImage>)> {
+    let mut wanted = made_on.map(|made| made.media.clone());
+    let (mut disks, mut discs) = (Vec::new(), Vec::new());
+    let mut choose = |path: &PathBuf, wishes: Wishes| {
+        Choice::of(path, Wishes { machine: options.machine, ..wishes }).map(|choice| {
+            notes.extend(choice.notes(path));
+            choice.media
+        })
+    };
+    for path in &paths[1..] {
+        match choose(path, Wishes { made_on: wanted.as_deref(), ..Wishes::default() })? {
+            Media::Disks(more) => disks.extend(more.into_iter().map(|disk| (path, disk))),
+            Media::Discs(more) => discs.extend(more.into_iter().map(|disc| (path, disc))),
+            _ if made_on.is_some() => refuse!("{}: it has none of the media that are needed", path.display()),
+            _ => refuse!(
+                "{}: only disk images can follow the first path; a program's arguments go in --exec",
+                path.display()
+            ),
+        }
+    }
+    // What the further paths supply is not looked for in the first.
+    if let Some(wanted) = &mut wanted {
+        for hash in disks.iter().map(|(_, disk)| files::hash(&disk.bytes)) {
+            if let Some(at) = wanted.iter().rposition(|medium| medium.sha256 == hash) {
+                wanted.remove(at);
+            }
+        }
+    }
+    let names_a_file =
+        [Settings::EXEC, FOLDER].iter().any(|key| options.settings.get(key).is_some_and(|text| !text.is_empty()));
+    let mut media = choose(&paths[0], Wishes { machine: None, names_a_file, made_on: wanted.as_deref() })?;
+    let stranger = match &mut media {
+        Media::Discs(first) => {
+            first.extend(discs.into_iter().map(|(_, disc)| disc));
+            disks.first().map(|(path, _)| *path)
+        }
+        _ => discs.first().map(|(path, _)| *path),
+    };
+    if let Some(path) = stranger {
+        refuse!("{}: it is for another machine than {}", path.display(), files::name(&paths[0]));
+    }
+    Ok((media, disks.into_iter().map(|(_, disk)| disk).collect()))
 }
 
 fn choose_machine(

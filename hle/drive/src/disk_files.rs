@@ -1,7 +1,7 @@
 //! The files on a disk image, for tools that only look.
 
 use undercroft_formats::atari_disk::Disk;
-use undercroft_formats::{DiskImage, Kind, PcFloppy, Tree};
+use undercroft_formats::{DiskImage, FormatError, Kind, PcFloppy, Tree};
 
 use crate::{Attributes, Drive, FatVolume, FloppyDisk, Path};
 
@@ -9,7 +9,7 @@ use crate::{Attributes, Drive, FatVolume, FloppyDisk, Path};
 const MOST_FILES: usize = 4096;
 const MOST_BYTES: usize = 16 << 20;
 
-/// `None` if it has no file system. Whatever is too damaged to read is left out.
+/// `None` if it has no file system. A file that is too damaged to read says so when it is asked for.
 pub fn files_on(image: &DiskImage) -> Option<Tree> {
     let bytes = match image.kind {
         Kind::PcFloppy => image.bytes.clone(),
@@ -24,16 +24,17 @@ pub fn files_on(image: &DiskImage) -> Option<Tree> {
             let path = folder.join(entry.name);
             count += 1;
             if count > MOST_FILES || total > MOST_BYTES {
-                return Some(Tree::from_files(files));
+                return Some(Tree::from_attempts(files));
             } else if !path.is_valid() || entry.attributes.contains(Attributes::LABEL) {
                 continue;
             } else if entry.is_folder() {
                 folders.push(path);
-            } else if let Ok(bytes) = volume.read_all(&path) {
-                total += bytes.len();
-                files.push((path.to_string(), bytes));
+            } else {
+                let bytes = volume.read_all(&path).map_err(FormatError::new);
+                total += bytes.as_ref().map_or(0, Vec::len);
+                files.push((path.to_string(), bytes.map(Into::into)));
             }
         }
     }
-    Some(Tree::from_files(files))
+    Some(Tree::from_attempts(files))
 }

@@ -5,13 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::tree::{Budget, Entries};
-use crate::{Bytes, File, FormatError, Node, Result, Tree};
+use crate::file::Origin;
+use crate::store::Store;
+use crate::tree::Entries;
+use crate::{File, FormatError, Node, Result, Tree};
 
 struct Mount {
     /// Free of symbolic links.
     root: PathBuf,
-    budget: Budget,
+    origin: Origin,
 }
 
 impl Tree {
@@ -20,7 +22,7 @@ impl Tree {
         if !root.is_dir() {
             return Err(FormatError::new("not a folder").about(path.display()));
         }
-        Ok(Arc::new(Mount { root: root.clone(), budget: Budget::default() }).folder(vec![root]))
+        Ok(Arc::new(Mount { root: root.clone(), origin: Origin::default() }).folder(vec![root]))
     }
 }
 
@@ -48,18 +50,10 @@ impl Mount {
             // A link back to a folder on the way here would make the tree endless.
             return (!trail.contains(&path)).then(|| Node::Folder(self.folder([trail, &[path]].concat())));
         }
-        let (mount, size, host_path) = (self.clone(), metadata.len(), path.as_path().into());
-        let read = move || mount.read(&path, size).map_err(|error| error.about(path.display()));
-        metadata.is_file().then(|| Node::File(File::lazy(size, read).on_host(host_path)))
-    }
-
-    fn read(&self, path: &Path, size: u64) -> Result<Bytes> {
-        // The listing may be old, so look again at what the path is.
-        let path = self.confine(path)?;
-        if !path.is_file() {
-            return Err(FormatError::new("no longer a plain file"));
-        }
-        self.budget.read(size, fs::File::open(path).map_err(FormatError::new)?)
+        let (mount, label) = (self.clone(), path.display().to_string());
+        // The listing may be old by the time that the file is read, so look again then at what the path is.
+        let open = move || open(&mount.confine(&path)?);
+        metadata.is_file().then(|| Node::File(File::new(label, metadata.len(), &self.origin, open)))
     }
 
     /// Where a path really leads, provided that is inside the mount.
@@ -67,4 +61,12 @@ impl Mount {
         let real = path.canonicalize().map_err(FormatError::new)?;
         if real.starts_with(&self.root) { Ok(real) } else { Err(FormatError::new("leads outside the mounted folder")) }
     }
+}
+
+pub(crate) fn open(path: &Path) -> Result<Store> {
+    let metadata = path.metadata().map_err(FormatError::new)?;
+    if !metadata.is_file() {
+        return Err(FormatError::new("not a plain file"));
+    }
+    Ok(Store::seeking(metadata.len(), fs::File::open(path).map_err(FormatError::new)?))
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::atari_disk::Format;
 use crate::dos_program::MOST_COM_BYTES;
-use crate::{Bpb, DIRECTORY_ENTRY_SIZE, Geometry, Mz, Prg, SECTOR_SIZE};
+use crate::{Bpb, DIRECTORY_ENTRY_SIZE, FormatError, Geometry, Mz, Prg, SECTOR_SIZE};
 
 /// No floppy image is larger, even with an STX's track images.
 pub(crate) const MOST_DISK_BYTES: usize = 8 << 20;
@@ -84,6 +84,24 @@ impl Kind {
     }
 }
 
+/// Why a file that starts like this cannot be opened, if its format is one that games are often kept in.
+pub(crate) fn unsupported(head: &[u8]) -> Option<FormatError> {
+    const UNPACK: &str = "unpack it first";
+    const MARKS: [(usize, &[u8], &str, &str); 8] = [
+        (0, b"Rar!\x1A\x07", "RAR archives", UNPACK),
+        (2, b"-lh5-", "LHA archives", UNPACK),
+        (257, b"ustar", "tar archives", UNPACK),
+        (0, b"\xFD7zXZ\0", "xz files", UNPACK),
+        (4, b"1AY&SY", "bzip2 files", UNPACK),
+        (0, b"ECM\0", "ECM files", "decode it with unecm first"),
+        (0, b"MEDIA DESCRIPTOR", "MDS sheets", "convert the disc to CUE and BIN"),
+        (0, b"[CloneCD]", "CCD sheets", "convert the disc to CUE and BIN"),
+    ];
+    let (.., format, advice) =
+        MARKS.iter().find(|(at, mark, ..)| head.get(*at..).is_some_and(|rest| rest.starts_with(mark)))?;
+    Some(FormatError(format!("{format} are not supported: {advice}")))
+}
+
 /// The sum of a sector's big-endian words, less the sum that makes TOS run it: zero for an executable boot sector.
 pub fn atari_boot_sum(sector: &[u8]) -> u16 {
     let words = sector.as_chunks().0.iter().map(|word| u16::from_be_bytes(*word));
@@ -96,9 +114,9 @@ fn raw_floppy(bytes: &[u8]) -> Option<Kind> {
     let signed = boot.ends_with(&PC_BOOT_SIGNATURE);
     let starts_as_pc = signed || matches!(boot, [0xEB, _, 0x90, ..] | [0xE9, ..]);
     // Both ends of what an ST writes: 40 tracks of 9 sectors, and 86 cylinders of 11.
-    let atari_sized = bytes.len().is_multiple_of(SECTOR_SIZE) && (360..=1892).contains(&(bytes.len() / SECTOR_SIZE));
+    let atari_sized = (360..=1892).contains(&(bytes.len() / SECTOR_SIZE));
     let bpb = Bpb::parse(boot);
-    if atari_boot_sum(boot) == 0 && (atari_sized || bpb.is_some()) && !signed {
+    if atari_boot_sum(boot) == 0 && (atari_sized && Format::detect(bytes).is_some() || bpb.is_some()) && !signed {
         return Some(Kind::St);
     }
     match bpb {

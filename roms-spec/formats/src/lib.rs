@@ -1,4 +1,4 @@
-//! Disk, archive and executable formats. Content decides what a file is, and nothing here writes to the host.
+//! Disk, archive and executable formats. Content decides what a file is, and the user's files are never written.
 
 pub mod amiga_disk;
 pub mod amiga_dos;
@@ -6,8 +6,11 @@ mod archive;
 pub mod atari_disk;
 mod big_endian;
 mod bpb;
+mod budget;
+mod collection;
 pub mod disc;
 mod dos_program;
+mod file;
 pub mod ftl;
 mod host_folder;
 pub mod hunk;
@@ -15,18 +18,24 @@ mod kind;
 mod media;
 mod pc_floppy;
 mod prg;
+mod progress;
+mod store;
 mod tree;
 
 use std::fmt::Display;
 use std::sync::Arc;
 
 pub use bpb::{Bpb, DIRECTORY_ENTRY_SIZE, SECTOR_SIZE};
+pub use budget::MOST_UNPACKED_BYTES;
+pub use collection::Collection;
 pub use dos_program::{DosProgram, Mz};
+pub use file::File;
 pub use kind::{Kind, Platform, atari_boot_sum};
 pub use media::{DiskImage, Media};
 pub use pc_floppy::{Geometry, PcFloppy};
 pub use prg::Prg;
-pub use tree::{File, Node, Tree};
+pub use progress::Progress;
+pub use tree::{Node, Tree};
 
 /// A file's contents, shared.
 pub type Bytes = Arc<[u8]>;
@@ -44,6 +53,11 @@ impl FormatError {
     /// The same cause, after the name of the file that it is about.
     pub fn about(self, name: impl Display) -> Self {
         Self(format!("{name}: {self}"))
+    }
+
+    /// Undoes [`about`](Self::about), so that the file can be named another way.
+    fn without(self, name: &str) -> Self {
+        self.0.strip_prefix(name).and_then(|rest| rest.strip_prefix(": ")).map(Self::new).unwrap_or(self)
     }
 
     fn truncated(what: &str, needed: usize, length: usize) -> Self {

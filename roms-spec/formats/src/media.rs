@@ -1,26 +1,24 @@
 //! From a path that a user names to something that a machine can take.
 
-use std::fs;
 use std::path::Path;
 
-use crate::archive::gunzip;
 use crate::disc::Disc;
-use crate::kind::MOST_DISK_BYTES;
-use crate::tree::Budget;
-use crate::{Bytes, DosProgram, FormatError, Kind, Node, Prg, Result, Tree};
-
-/// How many archives may wrap one another.
-const MOST_NESTING: usize = 8;
+use crate::file::Origin;
+use crate::kind::unsupported;
+use crate::{Bytes, DosProgram, File, FormatError, Kind, Node, Prg, Result, Tree, host_folder};
 
 #[derive(Clone, Debug)]
 pub enum Media {
-    /// A host folder or an archive.
+    /// A host folder or an archive. [`Collection`](crate::Collection) says what is in it.
     Folder(Tree),
     /// An executable, by its name in the folder that it came from.
-    Program { kind: Kind, folder: Tree, name: String },
-    /// One image, or all those of an archive that holds no programs, in the order of their names.
+    Program {
+        kind: Kind,
+        folder: Tree,
+        name: String,
+    },
     Disks(Vec<DiskImage>),
-    /// One Saturn disc, or all those of a folder or archive that holds no programs.
+    /// The Saturn's.
     Discs(Vec<Disc>),
 }
 
@@ -32,82 +30,71 @@ pub struct DiskImage {
 }
 
 impl Media {
+    /// The path may go on into an archive, as if that were a folder.
     pub fn open(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            return Self::discs_or(Tree::host(path)?, |tree| Ok(Self::Folder(tree)))
-                .map_err(|error| error.about(path.display()));
+            return Tree::host(path).map(Self::Folder);
         }
         Self::open_file(path).map_err(|error| error.about(path.display()))
     }
 
+    /// The part of a path that is on the host: all of it, or up to the archive that it goes into.
+    pub fn host_path(path: &Path) -> &Path {
+        path.ancestors().find(|ancestor| ancestor.is_file()).unwrap_or(path)
+    }
+
     fn open_file(path: &Path) -> Result<Self> {
+        let on_host = Self::host_path(path);
         // A program that is named through a link belongs with the files beside its target.
-        let real = path.canonicalize().map_err(FormatError::new)?;
-        let metadata = real.metadata().map_err(FormatError::new)?;
-        let (Some(parent), Some(name), true) = (real.parent(), real.file_name(), metadata.is_file()) else {
+        let real = on_host.canonicalize().map_err(FormatError::new)?;
+        let (Some(parent), Some(name), true) = (real.parent(), real.file_name(), real.is_file()) else {
             return Err(FormatError::new("neither a file nor a folder"));
         };
-        let (folder, name) = (Tree::host(parent)?, name.to_string_lossy());
-        match Disc::open(&folder, &name)? {
+        let (mut folder, mut name) = (Tree::host(parent)?, name.to_string_lossy().into_owned());
+        let store = host_folder::open(&real)?;
+        let mut node = Node::File(File::new(&name, store.size, &Origin::default(), move || Ok(store.clone())));
+        for next in path.iter().skip(on_host.iter().count()).map(|next| next.to_string_lossy()) {
+            folder = match node {
+                Node::Folder(inner) => inner,
+                Node::File(file) => file.members()?.ok_or_else(|| FormatError(format!("{name} is not an archive")))?,
+            };
+            let (found, inner) = folder.entry(&next).ok_or_else(|| FormatError(format!("{name} has no {next}")))?;
+            (name, node) = (found.to_owned(), inner.clone());
+        }
+        match node {
+            Node::Folder(inner) => Ok(Self::Folder(inner)),
+            Node::File(file) => Self::recognise(folder, &name, &file).map_err(|error| error.without(file.label())),
+        }
+    }
+
+    fn recognise(folder: Tree, name: &str, file: &File) -> Result<Self> {
+        let head = file.head()?;
+        if let Some(members) = file.members()? {
+            return match (Kind::detect(name, &head), members.entries()?.first_key_value()) {
+                (Some(Kind::Gzip), Some((name, Node::File(file)))) => Self::recognise(members.clone(), name, file),
+                _ => Ok(Self::Folder(members)),
+            };
+        }
+        match Disc::open(&folder, name)? {
             Some(disc) if disc.is_for_saturn() => return Ok(Self::Discs(vec![disc])),
             Some(disc) => return Err(FormatError(format!("a {}, but not of a Saturn disc", disc.format()))),
             None => {}
         }
-        let bytes = Budget::default().read(metadata.len(), fs::File::open(&real).map_err(FormatError::new)?)?;
-        Self::recognise(&name, bytes, Some(folder), 0)
-    }
-
-    fn discs_or(tree: Tree, otherwise: fn(Tree) -> Result<Self>) -> Result<Self> {
-        let discs = Disc::all_in(&tree)?;
-        if discs.is_empty() { otherwise(tree) } else { Ok(Self::Discs(discs)) }
-    }
-
-    /// `folder` is the one that holds the file, unless it came out of a gzip.
-    fn recognise(name: &str, bytes: Bytes, folder: Option<Tree>, nesting: usize) -> Result<Self> {
-        if nesting > MOST_NESTING {
-            return Err(FormatError(format!("archives are nested more than {MOST_NESTING} deep")));
-        }
-        let kind = Kind::detect(name, &bytes).ok_or_else(|| {
-            FormatError::new(if bytes.is_empty() {
+        let unknown = || {
+            FormatError::new(if head.is_empty() {
                 "the file is empty"
             } else {
                 "not a program, disk image or archive of a known format"
             })
-        })?;
+        };
+        let bytes = file.contents().map_err(|error| unsupported(&head).unwrap_or(error))?;
+        let kind = Kind::detect(name, &bytes).ok_or_else(|| unsupported(&head).unwrap_or_else(unknown))?;
         match kind {
-            Kind::Zip => return Self::discs_or(Tree::zip(bytes)?, Self::from_archive),
-            Kind::Gzip => {
-                let inner = name.rsplit_once('.').filter(|(_, end)| end.eq_ignore_ascii_case("gz"));
-                return Self::recognise(inner.map_or(name, |(stem, _)| stem), gunzip(&bytes)?, None, nesting + 1);
-            }
-            Kind::SevenZip => return Err(FormatError::new("7z archives are not supported: unpack it first")),
-            Kind::PcFloppy | Kind::St | Kind::Msa | Kind::Stx => {
-                return Ok(Self::Disks(vec![DiskImage { name: name.into(), kind, bytes }]));
-            }
+            _ if kind.is_disk() => return Ok(Self::Disks(vec![DiskImage { name: name.into(), kind, bytes }])),
             Kind::Mz | Kind::Com => drop(DosProgram::parse(&bytes)?),
             Kind::Prg => drop(Prg::parse(&bytes)?),
-            Kind::Batch => {}
+            _ => {}
         }
-        let folder = folder.unwrap_or_else(|| Tree::from_files([(name, bytes)]));
         Ok(Self::Program { kind, folder, name: name.into() })
-    }
-
-    /// Among programs, a member that cannot be unpacked is reported if the guest asks for it. Otherwise it may be a disk,
-    /// or the only program.
-    fn from_archive(tree: Tree) -> Result<Self> {
-        let (mut disks, mut unpacked) = (Vec::new(), Ok(()));
-        for (name, node) in tree.walk() {
-            let Node::File(file) = node else { continue };
-            if file.size() > MOST_DISK_BYTES as u64 {
-                continue;
-            }
-            let Ok(bytes) = file.contents().map_err(|error| unpacked = Err(error)) else { continue };
-            match Kind::detect(&name, &bytes) {
-                Some(kind) if kind.is_disk() => disks.push(DiskImage { name, kind, bytes }),
-                Some(kind) if kind.platform().is_some() => return Ok(Self::Folder(tree)),
-                _ => {}
-            }
-        }
-        unpacked.map(|()| if disks.is_empty() { Self::Folder(tree) } else { Self::Disks(disks) })
     }
 }

@@ -5,39 +5,20 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::io::{self, Read};
-use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Bytes, FormatError, Result};
+use crate::{Bytes, File, FormatError, Result};
 
-/// The largest file that is read or unpacked whole.
-pub(crate) const MOST_FILE_BYTES: u64 = 256 << 20;
-/// How much of one folder or archive is held in memory.
-const MOST_TREE_BYTES: u64 = 1 << 30;
 /// How deep folders nest in an archive. Anything deeper is refused.
 pub(crate) const MOST_DEPTH: usize = 64;
 /// Where [`Tree::walk`] gives up.
-const WALK_DEPTH: usize = 8;
-const WALK_NODES: usize = 20_000;
+pub(crate) const WALK_NODES: usize = 20_000;
 
 pub(crate) type Entries = BTreeMap<String, Node>;
 
-/// A value that is fetched at most once.
-struct Lazy<T> {
-    value: OnceLock<Result<T>>,
-    fetch: Box<dyn Fn() -> Result<T> + Send + Sync>,
-}
-
-impl<T> Lazy<T> {
-    fn new(fetch: impl Fn() -> Result<T> + Send + Sync + 'static) -> Arc<Self> {
-        Arc::new(Self { value: OnceLock::new(), fetch: Box::new(fetch) })
-    }
-
-    fn get(&self) -> Result<&T> {
-        self.value.get_or_init(&self.fetch).as_ref().map_err(Clone::clone)
-    }
+struct Listing {
+    entries: OnceLock<Result<Entries>>,
+    list: Box<dyn Fn() -> Result<Entries> + Send + Sync>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,84 +27,57 @@ pub enum Node {
     Folder(Tree),
 }
 
-#[derive(Clone)]
-pub struct File {
-    size: u64,
-    contents: Arc<Lazy<Bytes>>,
-    host_path: Option<Arc<Path>>,
-}
-
-impl File {
-    pub(crate) fn lazy(size: u64, fetch: impl Fn() -> Result<Bytes> + Send + Sync + 'static) -> Self {
-        Self { size, contents: Lazy::new(fetch), host_path: None }
-    }
-
-    pub(crate) fn on_host(self, path: Arc<Path>) -> Self {
-        Self { host_path: Some(path), ..self }
-    }
-
-    /// Where a file that is too large to read whole can be opened.
-    pub(crate) fn host_path(&self) -> Option<&Path> {
-        self.host_path.as_deref()
-    }
-
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    /// Exactly [`size`](Self::size) bytes.
-    pub fn contents(&self) -> Result<Bytes> {
-        self.contents.get().cloned()
-    }
-}
-
-impl fmt::Debug for File {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "File of {} bytes", self.size)
-    }
-}
-
 /// A folder. Clones share what has been read.
 #[derive(Clone)]
-pub struct Tree(Arc<Lazy<Entries>>);
+pub struct Tree(Arc<Listing>);
 
 impl Tree {
     pub(crate) fn lazy(list: impl Fn() -> Result<Entries> + Send + Sync + 'static) -> Self {
-        Self(Lazy::new(list))
+        Self(Arc::new(Listing { entries: OnceLock::new(), list: Box::new(list) }))
     }
 
     /// Files in memory, by `/`-separated path. A path that ends in `/` is a folder.
     pub fn from_files(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Bytes>)>) -> Self {
+        Self::from_attempts(files.into_iter().map(|(path, bytes)| (path, Ok(bytes.into()))))
+    }
+
+    /// The same, where some could not be read. Those are listed as empty, and give their error when they are asked for.
+    pub fn from_attempts(files: impl IntoIterator<Item = (impl AsRef<str>, Result<Bytes>)>) -> Self {
         let mut draft = Draft::default();
         for (path, bytes) in files {
-            let bytes: Bytes = bytes.into();
-            draft.add(path.as_ref(), File::lazy(bytes.len() as u64, move || Ok(bytes.clone())));
+            let (path, size) = (path.as_ref(), bytes.as_ref().map_or(0, |bytes| bytes.len() as u64));
+            draft.add(path, File::in_memory(path, size, bytes));
         }
         draft.finish()
     }
 
     pub fn entries(&self) -> Result<&BTreeMap<String, Node>> {
-        self.0.get()
+        self.0.entries.get_or_init(&self.0.list).as_ref().map_err(FormatError::clone)
     }
 
     /// Follows a `/`-separated path, in any letter case; an exact match is preferred.
     pub fn find(&self, path: &str) -> Option<Node> {
         path.split('/').filter(|name| !name.is_empty()).try_fold(Node::Folder(self.clone()), |node, name| {
             let Node::Folder(folder) = node else { return None };
-            let entries = folder.entries().ok()?;
-            let in_any_case = || Some(entries.iter().find(|(other, _)| other.eq_ignore_ascii_case(name))?.1);
-            entries.get(name).or_else(in_any_case).cloned()
+            Some(folder.entry(name)?.1.clone())
         })
     }
 
+    /// One name, in the same way, with its own spelling.
+    pub(crate) fn entry(&self, name: &str) -> Option<(&str, &Node)> {
+        let entries = self.entries().ok()?;
+        let in_any_case = || entries.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
+        entries.get_key_value(name).or_else(in_any_case).map(|(name, node)| (name.as_str(), node))
+    }
+
     /// What lies within, by path, shallowest first. It is for finding a game: it passes over folders that cannot be
-    /// listed, and goes no further than 8 levels or 20,000 entries.
+    /// listed, and goes no further than 64 levels or 20,000 entries.
     pub fn walk(&self) -> Vec<(String, Node)> {
         let mut found = Vec::new();
         let mut folders = VecDeque::from([(String::new(), self.clone(), 1)]);
         while let Some((prefix, folder, depth)) = folders.pop_front().filter(|_| found.len() < WALK_NODES) {
             for (name, node) in folder.entries().into_iter().flatten() {
-                if let (Node::Folder(child), ..WALK_DEPTH) = (node, depth) {
+                if let (Node::Folder(child), ..=MOST_DEPTH) = (node, depth) {
                     folders.push_back((format!("{prefix}{name}/"), child.clone(), depth + 1));
                 }
                 found.push((format!("{prefix}{name}"), node.clone()));
@@ -170,33 +124,7 @@ impl Draft {
     }
 }
 
-/// The memory that one tree's files have taken.
-#[derive(Default)]
-pub(crate) struct Budget(AtomicU64);
-
-impl Budget {
-    /// Reads a file that is said to have `size` bytes.
-    pub(crate) fn read(&self, size: u64, reader: impl Read) -> Result<Bytes> {
-        if size > MOST_FILE_BYTES {
-            return Err(too_large());
-        }
-        if self.0.fetch_add(size, Ordering::Relaxed) + size > MOST_TREE_BYTES {
-            return Err(FormatError(format!("more than {} MiB read from one folder", MOST_TREE_BYTES >> 20)));
-        }
-        let bytes = read_up_to(size + 1, reader).map_err(FormatError::new)?;
-        if bytes.len() as u64 != size {
-            return Err(FormatError(format!("it was listed with {size} bytes and now has another size")));
-        }
-        Ok(bytes.into())
-    }
-}
-
-pub(crate) fn read_up_to(most: u64, reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(most).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-pub(crate) fn too_large() -> FormatError {
-    FormatError(format!("larger than the limit of {} MiB", MOST_FILE_BYTES >> 20))
+/// A path's folder, and its last name.
+pub(crate) fn split_path(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
 }

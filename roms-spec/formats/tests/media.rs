@@ -1,7 +1,7 @@
 use std::fs;
 use std::io::{Cursor, Write};
 
-use undercroft_formats::{DosProgram, Geometry, Kind, Media, Node, PcFloppy, Prg, Tree, atari_boot_sum};
+use undercroft_formats::{Collection, DosProgram, Geometry, Kind, Media, Node, PcFloppy, Prg, Tree, atari_boot_sum};
 use zip::write::SimpleFileOptions;
 
 fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -20,6 +20,24 @@ fn paths(tree: &Tree) -> Vec<String> {
 fn read(tree: &Tree, path: &str) -> Result<Vec<u8>, String> {
     let Some(Node::File(file)) = tree.find(path) else { panic!("no {path}") };
     file.contents().map(|bytes| bytes.to_vec()).map_err(|error| error.0)
+}
+
+fn unpack(archive: Vec<u8>) -> Result<Tree, String> {
+    let Some(Node::File(file)) = Tree::from_files([("archive", archive)]).find("archive") else { panic!() };
+    file.members().map(Option::unwrap_or_default).map_err(|error| error.0)
+}
+
+fn seven_zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
+    let entries = files.iter().map(|(name, _)| sevenz_rust2::ArchiveEntry::new_file(name)).collect();
+    writer.push_archive_entries(entries, files.iter().map(|&(_, bytes)| bytes.into()).collect()).unwrap();
+    writer.finish().unwrap().into_inner()
+}
+
+fn gzip_of(bytes: &[u8]) -> Vec<u8> {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(bytes).unwrap();
+    gzip.finish().unwrap()
 }
 
 fn open(name: &str, bytes: &[u8]) -> Result<Media, String> {
@@ -85,7 +103,7 @@ fn a_host_folder_is_read_when_first_asked_and_never_again() {
 #[test]
 fn a_zip_keeps_every_member_inside() {
     let zip = zip_of(&[("../../up", b"1"), ("/root", b"2"), ("dos\\style", b"3"), ("__MACOSX/._up", b"")]);
-    let tree = Tree::zip(zip.into()).unwrap();
+    let tree = unpack(zip).unwrap();
     assert_eq!(paths(&tree), ["dos", "root", "up", "dos/style"]);
     assert_eq!(read(&tree, "DOS/Style").unwrap(), b"3");
 }
@@ -96,7 +114,7 @@ fn a_zip_member_cannot_outgrow_its_stated_size_or_the_limit() {
         let mut zip = zip_of(&[("bomb", &[0; 100_000])]);
         let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
         zip[directory + 24..][..4].copy_from_slice(&stated.to_le_bytes());
-        let error = read(&Tree::zip(zip.into()).unwrap(), "bomb").unwrap_err();
+        let error = read(&unpack(zip).unwrap(), "bomb").unwrap_err();
         assert!(error.contains(cause), "{error}");
     }
 }
@@ -119,18 +137,45 @@ fn the_methods_of_pkzip_1_unpack() {
     // Two trees of 64 six-bit codes; `a` and `b`; then a match at distance 2, of length 2.
     let imploded = [&[3, 0xF5, 0xF5, 0xF5, 0xF5].repeat(2)[..], &nine_bits(&[0xC3, 0xC5, 0x7_FF82])].concat();
     for (method, packed) in [(1, &nine_bits(&[0x61, 0x62, 257])[..]), (6, &imploded)] {
-        let tree = Tree::zip(zip_packed("old", b"abab", method, packed).into()).unwrap();
+        let tree = unpack(zip_packed("old", b"abab", method, packed)).unwrap();
         assert_eq!(read(&tree, "old").unwrap(), b"abab", "method {method}");
     }
 }
 
 #[test]
-fn a_zip_of_disks_is_refused_if_one_cannot_be_unpacked() {
+fn a_disk_that_cannot_be_unpacked_is_reported() {
     let mut zip = zip_of(&[("1.img", &[0; 368_640]), ("2.img", &[0; 368_640])]);
-    assert!(matches!(open("disks.zip", &zip), Ok(Media::Disks(disks)) if disks.len() == 2));
     let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
     zip[directory + 16] ^= 1;
-    assert!(open("disks.zip", &zip).unwrap_err().contains("2.img"));
+    let found = Collection::of(&unpack(zip).unwrap());
+    assert!(
+        found.disks.len() == 1 && found.problems[0].0.starts_with("2.img: Invalid checksum"),
+        "{:?}",
+        found.problems
+    );
+}
+
+#[test]
+fn nesting_and_expansion_have_limits() {
+    let nested = |depth| (1..depth).fold(zip_of(&[("a.exe", &exe())]), |inner, _| zip_of(&[("in", &inner)]));
+    assert_eq!(Collection::of(&unpack(nested(8)).unwrap()).programs.len(), 1);
+    assert!(Collection::of(&unpack(nested(9)).unwrap()).problems[0].0.contains("nested more than 8 deep"));
+
+    let mut huge = zip_of(&[("disc", &b"SEGA SEGASATURN ".repeat(999))]);
+    let directory = huge.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    huge[directory + 24..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
+    assert_eq!(Collection::of(&unpack(huge).unwrap()).problems[0].0, "disc: larger than the limit of 2048 MiB");
+}
+
+#[test]
+fn a_path_goes_on_into_archives() {
+    let folder = tempfile::tempdir().unwrap();
+    let inner = zip_of(&[("Game/A.exe", &exe()), ("Game/data", b"beside")]);
+    fs::write(folder.path().join("all"), seven_zip_of(&[("first", b"1"), ("x/in.zip", &inner)])).unwrap();
+    let open = |path: &str| Media::open(&folder.path().join(path));
+    let Ok(Media::Program { folder, name, .. }) = open("all/X/in.zip/game/a.EXE") else { panic!() };
+    assert_eq!((name.as_str(), read(&folder, "data").unwrap()), ("A.exe", b"beside".into()));
+    assert!(open("all/x/out.zip").unwrap_err().0.ends_with("x has no out.zip"));
 }
 
 #[test]
@@ -151,6 +196,9 @@ fn bad_files_are_refused_with_the_cause() {
         ("cut.exe", &exe()[..10], "truncated: the EXE header"),
         ("cut.prg", &prg()[..100], "truncated: the PRG's program"),
         ("cut.zip", &zip_of(&[("a", b"a")])[..40], "truncated zip"),
+        ("cut.7z", &seven_zip_of(&[("a", b"a")])[..40], "truncated 7z"),
+        ("cut.gz", &gzip_of(&exe())[..30], "truncated"),
+        ("game.zip", b"Rar!\x1A\x07\0", "RAR archives are not supported"),
         ("big.com", &[0; 70_000], "too large for a COM file"),
         ("empty.com", b"", "empty"),
         ("notes.exe", b"some text", "not a program"),
@@ -183,13 +231,18 @@ fn content_decides_the_kind() {
 }
 
 #[test]
-fn archives_give_their_disks_unless_they_hold_programs() {
+fn a_collection_is_searched_by_content_through_every_archive() {
     let disk = floppy(&[], b"");
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    gzip.write_all(&zip_of(&[("b.dat", &disk), ("a.dat", &disk), ("notes", b"text")])).unwrap();
-    let Ok(Media::Disks(disks)) = open("disks", &gzip.finish().unwrap()) else { panic!() };
-    assert_eq!(disks.iter().map(|disk| &disk.name).collect::<Vec<_>>(), ["a.dat", "b.dat"]);
-    assert!(matches!(open("both", &zip_of(&[("a.st", &disk), ("b.exe", &exe())])), Ok(Media::Folder(_))));
+    let inner = seven_zip_of(&[("notes", b"text"), ("deep/c.gz", &gzip_of(&disk)), ("tool", &exe())]);
+    let all = zip_of(&[("b.dat", &disk), ("a.dat", &disk), ("more.txt", &inner), ("._a.com", b"fork")]);
+    let Ok(Media::Folder(tree)) = open("disks", &gzip_of(&all)) else { panic!() };
+    let found = Collection::of(&tree);
+    assert_eq!(
+        found.disks.iter().map(|disk| &disk.name).collect::<Vec<_>>(),
+        ["a.dat", "b.dat", "more.txt/deep/c.gz/c"]
+    );
+    assert!(found.disks.iter().all(|found| *found.bytes == disk) && found.problems.is_empty());
+    assert_eq!(found.programs.iter().map(|(path, _)| path).collect::<Vec<_>>(), ["more.txt"]);
 }
 
 #[test]
@@ -220,7 +273,7 @@ fn mangled_files_are_parsed_or_refused() {
             accepted += usize::from(Kind::detect("", &bytes).is_some());
             drop((DosProgram::parse(&bytes), Prg::parse(&bytes).map(|prg| prg.relocated(u32::MAX))));
             drop(PcFloppy::parse(bytes.clone().into()));
-            for (_, node) in Tree::zip(bytes.into()).iter().flat_map(Tree::walk) {
+            for (_, node) in unpack(bytes).iter().flat_map(Tree::walk) {
                 if let Node::File(file) = node {
                     drop(file.contents());
                 }

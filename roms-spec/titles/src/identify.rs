@@ -30,6 +30,21 @@ pub struct Identity {
     pub altered: Vec<String>,
     /// Why it will not work as it is given.
     pub warnings: Vec<String>,
+    /// Those of the disks that are lesser copies or editions of the ones used.
+    #[serde(skip)]
+    pub other_copies: Vec<usize>,
+    #[serde(skip)]
+    pub shortfall: Shortfall,
+}
+
+/// How far a copy is from a working original, worst fault first. Of two copies, the lesser is the better.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Shortfall {
+    lacks_first_part: bool,
+    lacks_protection: bool,
+    is_adapted: bool,
+    altered_files: usize,
+    is_unknown_edition: bool,
 }
 
 impl fmt::Display for Identity {
@@ -114,6 +129,12 @@ struct Find<'a> {
     edition: Option<&'a Edition>,
 }
 
+impl Find<'_> {
+    fn is_adapted(&self) -> bool {
+        self.edition.is_some_and(|edition| edition.adapted)
+    }
+}
+
 impl Part {
     /// Of several copies, the one that can hold the protection, then the one whose edition is known.
     fn find<'a>(&'a self, machine: Platform, sources: &'a [Source<'a>]) -> Option<Find<'a>> {
@@ -129,7 +150,7 @@ impl Part {
     }
 
     fn check(&self, find: &Find, sources: &[Source], identity: &mut Identity) {
-        if find.edition.is_some_and(|edition| edition.adapted) {
+        if find.is_adapted() {
             return;
         }
         let own = files_below(&find.folder);
@@ -182,6 +203,8 @@ impl Title {
             missing: Vec::new(),
             altered: Vec::new(),
             warnings: Vec::new(),
+            other_copies: Vec::new(),
+            shortfall: Shortfall::default(),
         };
         for (part, find) in self.parts.iter().zip(&finds) {
             match find {
@@ -189,6 +212,18 @@ impl Title {
                 None => identity.missing.push(format!("the {}", part.name)),
             }
         }
+        let is_copy = |&index: &usize| {
+            finds.iter().flatten().all(|find| find.index != index)
+                && self.parts.iter().any(|part| sources[index].locate(part).is_some())
+        };
+        identity.other_copies = (0..sources.len()).filter(is_copy).collect();
+        identity.shortfall = Shortfall {
+            lacks_first_part: finds[0].is_none(),
+            lacks_protection: !identity.warnings.is_empty(),
+            is_adapted: first.is_adapted(),
+            altered_files: identity.altered.len(),
+            is_unknown_edition: first.edition.is_none(),
+        };
         Some(identity)
     }
 }

@@ -3,7 +3,7 @@
 mod identify;
 mod title;
 
-pub use identify::{Identity, identify};
+pub use identify::{Identity, Shortfall, identify};
 pub use title::{
     Edition, Field, FileFacts, Module, Part, Section, Signature, Stored, Structure, Symbol, Title, titles,
 };

@@ -1,7 +1,5 @@
 //! One file of each stored format and version, which must always open.
 
-use std::fs;
-
 use crate::{Bench, fixture};
 
 /// Cconin, and Pterm with the key.
@@ -33,6 +31,49 @@ fn an_st_state_of_format_1_opens() {
     assert_eq!((outcome.ok(), &bench.json("out.json")["guest_exit"]), ("n".into(), &b'n'.into()));
 }
 
+/// A disc whose one file turns the screen red and counts in R3.
+fn saturn_disc() -> Vec<u8> {
+    const SECTOR: usize = 2048;
+    const LOAD_ADDRESS: &[u8] = b"\x06\x01\0\0";
+    // TVMD = $8100; the back colour's table is at 0, and holds $001F.
+    const PROGRAM: &[u8] = b"\xD1\x05\xE0\x81\x40\x18\x21\x01\xD1\x04\xE0\x00\x21\x02\xD1\x04\xE0\x1F\x21\x01\
+        \xAF\xFE\x73\x01\x25\xF8\x00\x00\x25\xF8\x00\xAC\x25\xE0\x00\x00";
+    let record = |sector: u8, flags: u8, name: u8| {
+        [
+            &[34, 0, sector, 0, 0, 0, 0, 0, 0, sector, 0, 8, 0, 0, 0, 0, 8][..],
+            &[0; 8],
+            &[flags, 0, 0, 1, 0, 0, 1, 1, name],
+        ]
+        .concat()
+    };
+    let root = [record(18, 2, 0), record(18, 2, 1), record(19, 0, b'A')].concat();
+    let mut image = vec![0; 20 * SECTOR];
+    for (offset, bytes) in [
+        (0, &b"SEGA SEGASATURN "[..]),
+        (0x40, b"J"),
+        (0xE2, b"\x10"),
+        (0xF0, LOAD_ADDRESS),
+        (0xE00, b"\xD0\x01\x40\x2B\0\x09\0\x09"),
+        (0xE08, LOAD_ADDRESS),
+        (16 * SECTOR, b"\x01CD001\x01"),
+        (16 * SECTOR + 156, &root[..34]),
+        (18 * SECTOR, &root),
+        (19 * SECTOR, PROGRAM),
+    ] {
+        image[offset..][..bytes.len()].copy_from_slice(bytes);
+    }
+    image
+}
+
+#[test]
+fn a_saturn_state_of_format_1_opens() {
+    let bench = Bench::new();
+    bench.write("red.iso", saturn_disc());
+    let report = bench
+        .report(&with_fixture("run red.iso --frames 2 --screenshot red.ppm --load-state", "format-1-saturn.state"));
+    assert!(report["frames"] == 102 && bench.read("red.ppm").ends_with(b"\xF8\0\0"));
+}
+
 #[test]
 fn a_recording_from_other_built_in_firmware_plays_with_a_note() {
     let bench = Bench::new();
@@ -47,20 +88,4 @@ fn a_recording_from_other_built_in_firmware_plays_with_a_note() {
 fn an_overlay_of_format_1_opens() {
     let line = with_fixture("run game --saves saves --exec `TYPE SLOT.TXT` --restore", "format-1.overlay");
     assert_eq!(Bench::new().run(&line).ok(), "old save\n");
-}
-
-#[test]
-#[ignore = "rewrites the fixtures"]
-fn regenerate() {
-    let bench = Bench::new();
-    bench.write("keys.txt", "wait 5 frames\ntype 'Old '\nclick at 3,4\nmove by -1,2\nconsole 'é'\nwait 5 frames\nstop");
-    bench.run("run game/KEYS.COM --input keys.txt --record format-1.recording --save-state format-1.state").ok();
-    bench.run("run game --saves saves --exec `ECHO old save>SLOT.TXT`").ok();
-    fs::copy(crate::saves::overlay(&bench).unwrap(), fixture("format-1.overlay")).unwrap();
-    bench.write("KEY.PRG", ST_KEY);
-    bench.write("wait.txt", "wait 100 frames\nstop");
-    bench.run("run KEY.PRG --input wait.txt --save-state format-1-st.state").ok();
-    for name in ["format-1.recording", "format-1.state", "format-1-st.state"] {
-        fs::copy(bench.path(name), fixture(name)).unwrap();
-    }
 }

@@ -2,11 +2,14 @@
 
 mod conditions;
 mod console;
+mod extract;
 mod formats;
+mod forms;
 mod guests;
 mod input;
 mod media;
 mod outputs;
+mod packing;
 mod saves;
 mod st;
 mod states;
@@ -79,6 +82,11 @@ impl Bench {
 
     fn run(&self, line: &str) -> Outcome {
         self.headless(line).output().unwrap().into()
+    }
+
+    /// A command that runs no machine.
+    fn tool(&self, line: &str) -> Outcome {
+        self.command(line).output().unwrap().into()
     }
 
     fn run_with(&self, line: &str, stdin: &str) -> Outcome {

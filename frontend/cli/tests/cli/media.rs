@@ -1,18 +1,8 @@
-use std::io::Write;
-
 use undercroft_drive::{Attributes, Drive, FatVolume, FloppyDisk, Path, SectorDevice, Stamp};
 use undercroft_formats::PcFloppy;
 
-use crate::{Bench, Outcome, guests};
-
-fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, bytes) in files {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
+use crate::packing::zip;
+use crate::{Bench, guests};
 
 /// 360 KiB.
 pub fn floppy(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -24,7 +14,11 @@ pub fn floppy(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut disk = FloppyDisk::new(PcFloppy::parse(image.clone().into()).unwrap());
     let mut volume = FatVolume::mount(&mut disk).unwrap();
     for (name, bytes) in files {
-        let path = Path::default().resolve(name.as_bytes()).unwrap();
+        let resolve = |path: &str| Path::default().resolve(path.replace('/', "\\").as_bytes()).unwrap();
+        for (end, _) in name.match_indices('/') {
+            volume.make_folder(&resolve(&name[..end]), Stamp::FIXED).ok();
+        }
+        let path = resolve(name);
         volume.create(&path, Attributes::ARCHIVE, Stamp::FIXED).unwrap();
         volume.write(&path, 0, bytes).unwrap();
     }
@@ -58,7 +52,7 @@ fn a_known_title_starts_by_its_data_and_is_identified() {
         assert_eq!(bench.run(&format!("run {media} --report report.json")).ok(), "argument 1\n");
         assert_eq!(bench.json("report.json")["title"], "Captive");
     }
-    let identify = |arguments: &str| Outcome::from(bench.command(&format!("identify {arguments}")).output().unwrap());
+    let identify = |arguments: &str| bench.tool(&format!("identify {arguments}"));
     let text = identify("title.zip game/KEYS.COM").ok();
     assert!(
         ["Captive (unknown edition", "missing: INTRO.EXE", "DOS COM program"].iter().all(|part| text.contains(part))

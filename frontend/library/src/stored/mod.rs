@@ -1,5 +1,7 @@
 //! The envelope of save states and overlays. `docs/files.md` gives the layout.
 
+mod exchange;
+mod listing;
 mod saves;
 mod state;
 
@@ -13,6 +15,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+pub use exchange::GameSaves;
+pub use listing::StoredSaves;
 pub(crate) use saves::Saves;
 pub(crate) use state::{Held, State};
 

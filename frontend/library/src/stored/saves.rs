@@ -1,5 +1,6 @@
 //! One game's place in the saves folder: its overlay, and the overlays that loading a state has replaced.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use crate::files;
 
 const LOCK: &str = "lock";
 const CURRENT: &str = "current.overlay";
+const PREVIOUS: &str = "previous.overlay";
 
 /// A guest's save is many writes, and should be stored whole. So wait for this many emulated seconds without one,
 const QUIET_SECONDS: u64 = 1;
@@ -25,6 +27,8 @@ pub(crate) struct Saves {
     _lock: File,
     /// What the current file holds.
     stored: Overlay,
+    /// It was stored while the guest was still writing, so it may hold half of a save.
+    is_unsettled: bool,
     /// Each disk's part, as the machine names it and as it is stored.
     names: Vec<(String, String)>,
     /// The stored parts that are for disks or drives which this run does not have.
@@ -46,18 +50,40 @@ impl Saves {
             }
             locked => locked.about_file(&folder)?,
         }
-        let current = folder.join(CURRENT);
+        // A run that was killed may have left a draft. With the lock held, nobody is writing one.
+        for draft in names_in(&folder).filter(|name| name.starts_with(files::DRAFT_PREFIX)) {
+            fs::remove_file(folder.join(&draft)).about_file(&folder.join(&draft))?;
+        }
+        let current = Self::current(&folder);
         let stored = match current.try_exists().about_file(&current)? {
             true => Self::read(&current).about("move this file away to start without it")?.1,
             false => Overlay::new(),
         };
         let unmounted = Overlay::new();
-        Ok(Self { folder, _lock: lock, stored, names, unmounted, revision: 0, unstored: None, last_stored: None })
+        Ok(Self {
+            folder,
+            _lock: lock,
+            stored,
+            is_unsettled: false,
+            names,
+            unmounted,
+            revision: 0,
+            unstored: None,
+            last_stored: None,
+        })
     }
 
     /// Whether anything is kept in a game's place.
     pub fn is_used(folder: &Path) -> bool {
-        fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| entry.file_name() != LOCK)
+        names_in(folder).any(|name| name != LOCK)
+    }
+
+    pub fn current(folder: &Path) -> PathBuf {
+        folder.join(CURRENT)
+    }
+
+    pub fn stored(&self) -> &Overlay {
+        &self.stored
     }
 
     pub fn read(path: &Path) -> Result<(Identity, Overlay)> {
@@ -94,21 +120,32 @@ impl Saves {
     /// Whether it is time to [`store`](Self::store). To be asked at each frame.
     pub fn is_due(&mut self, machine: &dyn Machine) -> bool {
         let (now, second) = (machine.counters().cycles, machine.cycles_per_second());
+        (self.is_quiet(machine)
+            || self.unstored.is_some_and(|(first, _)| now.abs_diff(first) >= MOST_SECONDS_UNSTORED * second))
+            && self.unstored.is_some()
+            && self.last_stored.is_none_or(|last| last.elapsed() >= LEAST_INTERVAL)
+    }
+
+    /// Whether the guest has stopped writing.
+    fn is_quiet(&mut self, machine: &dyn Machine) -> bool {
+        let now = machine.counters().cycles;
         if std::mem::replace(&mut self.revision, machine.overlay_revision()) != self.revision {
             self.unstored = Some((self.unstored.map_or(now, |(first, _)| first), now));
         }
-        self.unstored.is_some_and(|(first, latest)| {
-            (now.abs_diff(latest) >= QUIET_SECONDS * second || now.abs_diff(first) >= MOST_SECONDS_UNSTORED * second)
-                && self.last_stored.is_none_or(|last| last.elapsed() >= LEAST_INTERVAL)
-        })
+        self.unstored.is_none_or(|(_, latest)| now.abs_diff(latest) >= QUIET_SECONDS * machine.cycles_per_second())
     }
 
+    /// If the guest may be in the middle of a save, as when the user quits during one, the last whole one is kept too.
     pub fn store(&mut self, machine: &dyn Machine, identity: impl FnOnce() -> Identity) -> Result<()> {
-        let overlay = self.to_store(machine);
+        let (overlay, is_quiet, current) =
+            (self.to_store(machine), self.is_quiet(machine), Self::current(&self.folder));
         self.last_stored = Some(Instant::now());
         if overlay != self.stored {
-            files::replace(&self.folder.join(CURRENT), &OVERLAY.encode(&identity(), &overlay))?;
-            self.stored = overlay;
+            if !is_quiet && !self.is_unsettled && !self.stored.is_empty() {
+                files::replace(&self.folder.join(PREVIOUS), &fs::read(&current).about_file(&current)?)?;
+            }
+            files::replace(&current, &OVERLAY.encode(&identity(), &overlay))?;
+            (self.stored, self.is_unsettled) = (overlay, !is_quiet);
         }
         self.unstored = None;
         Ok(())
@@ -121,10 +158,17 @@ impl Saves {
         }
         let current = self.folder.join(CURRENT);
         let bytes = fs::read(&current).about_file(&current)?;
-        let mut paths = (1..).map(|number: u64| self.folder.join(format!("kept-{number}.overlay")));
-        let path = paths.find(|path| !path.exists() || fs::read(path).is_ok_and(|kept| kept == bytes));
-        let path = path.expect("the numbers do not run out");
+        let number = |name: String| name.strip_prefix("kept-")?.strip_suffix(".overlay")?.parse::<u32>().ok();
+        let numbers: BTreeSet<_> = names_in(&self.folder).filter_map(number).map(u64::from).collect();
+        let path_of = |number: u64| self.folder.join(format!("kept-{number}.overlay"));
+        let same =
+            numbers.iter().map(|&number| path_of(number)).find(|path| fs::read(path).is_ok_and(|kept| kept == bytes));
+        let path = same.unwrap_or_else(|| path_of(numbers.last().map_or(1, |last| last + 1)));
         files::replace(&path, &bytes)?;
         Ok(Some(path))
     }
+}
+
+fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned())
 }

@@ -7,6 +7,8 @@ mod st;
 use undercroft_formats::{Platform, Tree};
 use undercroft_machine::{Machine, Overlay};
 
+pub(crate) use pc::blank_floppy as blank_pc_floppy;
+
 use crate::expression::Notation;
 use crate::mount::Mount;
 use crate::settings::SettingsReader;

@@ -116,7 +116,7 @@ fn root_names(floppy: &mut FloppyDisk) -> Vec<String> {
 }
 
 /// 720 KiB, as DOS formats it.
-fn blank_floppy() -> FloppyDisk {
+pub(crate) fn blank_floppy() -> FloppyDisk {
     const SECTORS: usize = 1440;
     const MEDIA: u8 = 0xF9;
     const FAT_STARTS: [usize; 2] = [1, 4];

@@ -95,14 +95,14 @@ impl Volume {
                     let path = format!("{prefix}{}", header.name());
                     next = header.get(NEXT_IN_CHAIN);
                     if header.get(SUBTYPE) == FOLDER_SUBTYPE && depth < MOST_DEPTH {
-                        draft.add(&format!("{path}/"), File::lazy(0, || Ok(Bytes::default())));
+                        draft.add(&format!("{path}/"), File::in_memory(&path, 0, Ok(Bytes::default())));
                         folders.push((path + "/", header, depth + 1));
                     } else if header.get(SUBTYPE) == FILE_SUBTYPE {
                         let place = |block, offset| _ = places.insert(block, (paths.len(), offset));
                         let contents = blocks.contents(header, is_fast, place);
-                        let contents = contents.ok_or_else(|| FormatError::new("its blocks are damaged").about(&path));
+                        let contents = contents.ok_or_else(|| FormatError::new("its blocks are damaged"));
                         let size = header.get(FILE_SIZE).min(image.len() as u32);
-                        draft.add(&path, File::lazy(size.into(), move || contents.clone()));
+                        draft.add(&path, File::in_memory(&path, size.into(), contents));
                         paths.push(path);
                     }
                 }

@@ -3,7 +3,7 @@
 //! The boot sector's parameter block usually tells. It cannot be trusted to the letter: Chaos Strikes Back claims 804
 //! sectors for its 800, and disks that bypass the file system may have code in its place.
 
-use super::{LAST_CYLINDER, Place, SECTOR_SIZE};
+use super::{LAST_CYLINDER, Place, SECTOR_SIZE, atari_boot_sum};
 
 /// Offsets in the boot sector of little-endian words.
 const BYTES_PER_SECTOR: usize = 11;
@@ -54,11 +54,12 @@ impl Geometry {
     }
 
     pub(super) fn of_image(image: &[u8]) -> Option<Self> {
-        let size = image.len();
-        if size == 0 || !size.is_multiple_of(SECTOR_SIZE) {
+        let size = image.len() / SECTOR_SIZE * SECTOR_SIZE;
+        let declared = Self::declared(image).filter(|declared| declared.cylinders <= LAST_CYLINDER + 1);
+        // Transfers and copiers leave bytes after the last sector. Only a boot sector shows such a file to be a disk.
+        if size == 0 || size != image.len() && declared.is_none() && atari_boot_sum(&image[..SECTOR_SIZE]) != 0 {
             return None;
         }
-        let declared = Self::declared(image).filter(|declared| declared.cylinders <= LAST_CYLINDER + 1);
         let stretched = declared.and_then(|declared| declared.holding(size));
         let agreeing = stretched.filter(|found| declared.is_some_and(|said| found.cylinders >= said.cylinders));
         let usual =

@@ -9,19 +9,16 @@ use chd::map::{CompressionTypeLegacy, CompressionTypeV5, MapEntry};
 use chd::metadata::MetadataTag;
 
 use super::layout::{Layout, MOST_SECTORS, Run, Storage};
-use super::store::{Reader, Store};
+use crate::store::{Reader, Store};
 use crate::{FormatError, Result};
 
+pub(super) const MAGIC: &[u8] = b"MComprHD";
 const FRAME_SIZE: usize = 2448;
 /// Each track is padded to a multiple of this many frames.
 const TRACK_ALIGNMENT: u64 = 4;
 const MOST_HUNK_BYTES: u32 = 1 << 20;
 const MOST_METADATA: usize = 256;
 const TRACK_TAGS: [u32; 2] = [u32::from_be_bytes(*b"CHT2"), u32::from_be_bytes(*b"CHTR")];
-
-pub(super) fn has_magic(store: &Store) -> bool {
-    store.has(0, b"MComprHD")
-}
 
 pub(super) fn lay_out(file: Store) -> Result<Layout> {
     let header = guarded(|| Header::try_read_header(&mut file.reader()))?;

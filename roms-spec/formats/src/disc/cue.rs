@@ -2,11 +2,11 @@
 //!
 //! `INDEX` times count from the start of the current `FILE`, and `PREGAP` and `POSTGAP` are gaps that no file holds.
 
-use std::io::Read;
+use unicode_normalization::UnicodeNormalization;
 
 use super::layout::{Layout, Run, Storage};
-use super::store::Store;
-use super::{Mode, files_in, has_ending};
+use super::{Mode, files_in};
+use crate::store::Store;
 use crate::{File, FormatError, Node, Result, Tree};
 
 const MOST_SHEET_BYTES: u64 = 1 << 20;
@@ -15,23 +15,28 @@ const MOST_FILES: usize = 200;
 const REMARKS: [&str; 8] = ["REM", "CATALOG", "FLAGS", "ISRC", "TITLE", "PERFORMER", "SONGWRITER", "CDTEXTFILE"];
 const COMPRESSED_AUDIO: [&[u8]; 5] = [b"ID3", b"OggS", b"fLaC", b"MAC ", b"FORM"];
 
+pub(super) fn may_start(head: &[u8]) -> bool {
+    commands(&encoding_rs::UTF_8.decode(head).0).any(|(_, command, _)| command == "FILE" || command == "REM")
+}
+
 /// The text of a file, if it is a cue sheet.
-pub(super) fn text_of(store: &Store) -> Option<String> {
-    let mut bytes = Vec::new();
-    (store.size <= MOST_SHEET_BYTES).then(|| store.reader().read_to_end(&mut bytes))?.ok()?;
+pub(super) fn text_of(file: &File) -> Option<String> {
+    let is_likely = file.size() <= MOST_SHEET_BYTES && may_start(&file.head().ok()?);
+    let bytes = is_likely.then(|| file.contents())?.ok()?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let has = |wanted: &str| commands(&text).any(|(_, command, _)| command == wanted);
-    (has("FILE") && has("TRACK")).then(|| text.to_string())
+    // A data track could hold the words too.
+    (has("FILE") && has("TRACK") && Storage::of_data_track(&Store::in_memory(bytes.clone())).is_none())
+        .then(|| text.to_string())
 }
 
 pub(super) fn sheet_that_names<'a>(folder: &'a Tree, name: &str) -> Option<&'a str> {
-    let names_it = |file: &File| {
-        let text = text_of(&Store::of(file).ok()?)?;
-        let (_, _, first) = commands(&text).find(|(_, command, _)| command == "FILE")?;
-        Some(base_name(split_file(first).0).eq_ignore_ascii_case(name))
+    let names_it = |&(sheet, file): &(&str, &File)| {
+        let text = text_of(file).unwrap_or_default();
+        let first = commands(&text).find(|(_, command, _)| command == "FILE");
+        first.and_then(|(.., rest)| find_name(folder, base_name(split_file(rest).0), Some(sheet))) == Some(name)
     };
-    let mut sheets = files_in(folder).filter(|(sheet, _)| *sheet != name && has_ending(sheet, &["cue"]));
-    sheets.find(|(_, file)| names_it(file) == Some(true)).map(|(sheet, _)| sheet)
+    files_in(folder).find(names_it).map(|(sheet, _)| sheet)
 }
 
 /// Each line's number, its command in capitals, and the rest. DOS ends a text with Ctrl-Z.
@@ -56,19 +61,34 @@ fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-/// Sheets keep the paths, the letter case and the code page of the machine that wrote them.
-fn find_file(folder: &Tree, path: &str) -> Result<File> {
+/// A name's stem and its ending, as they compare on any host.
+fn comparable(name: &str) -> (String, String) {
+    let name = name.nfc().collect::<String>().to_lowercase();
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
+    (stem.to_owned(), ending.to_owned())
+}
+
+/// Sheets keep the letter case and the code page of the machine that wrote them. People also rename a sheet and its
+/// only file together, and leave the old name inside: `sheet` is given where that may be so.
+fn find_name<'a>(folder: &'a Tree, name: &str, sheet: Option<&str>) -> Option<&'a str> {
+    let only =
+        |fits: &dyn Fn(&str) -> bool| match files_in(folder).filter(|(other, _)| fits(other)).collect::<Vec<_>>()[..] {
+            [(only, _)] => Some(only),
+            _ => None,
+        };
+    let ascii = |name: &str| name.nfc().filter(char::is_ascii).collect::<String>().to_lowercase();
+    let (wanted, renamed) = (comparable(name), sheet.map(|sheet| (comparable(sheet).0, comparable(name).1)));
+    (folder.entry(name).map(|(found, _)| found))
+        .or_else(|| only(&|other| comparable(other) == wanted))
+        .or_else(|| only(&|other| !name.is_ascii() && !other.is_ascii() && ascii(other) == ascii(name)))
+        .or_else(|| only(&|other| Some(other) != sheet && Some(comparable(other)) == renamed))
+}
+
+/// The path may be another machine's.
+fn find_file(folder: &Tree, path: &str, sheet: Option<&str>) -> Result<File> {
     let name = base_name(path);
-    for path in [&path.replace('\\', "/"), name] {
-        if let Some(Node::File(file)) = folder.find(path) {
-            return Ok(file);
-        }
-    }
-    let ascii = |name: &str| name.chars().filter(char::is_ascii).collect::<String>().to_lowercase();
-    let alike =
-        files_in(folder).filter(|(other, _)| !name.is_ascii() && !other.is_ascii() && ascii(other) == ascii(name));
-    match alike.collect::<Vec<_>>()[..] {
-        [(_, file)] => Ok(file.clone()),
+    match folder.find(&path.replace('\\', "/")).or_else(|| folder.find(find_name(folder, name, sheet)?)) {
+        Some(Node::File(file)) => Ok(file),
         _ => Err(FormatError(format!("{name:?} is not in the cue sheet's folder"))),
     }
 }
@@ -81,10 +101,10 @@ struct Source {
 }
 
 impl Source {
-    fn open(folder: &Tree, rest: &str) -> Result<Self> {
+    fn open(folder: &Tree, rest: &str, sheet: Option<&str>) -> Result<Self> {
         let (path, kind) = split_file(rest);
         let refuse = |cause: &dyn std::fmt::Display| FormatError::new(cause).about(base_name(path));
-        let mut store = Store::of(&find_file(folder, path)?).map_err(|error| refuse(&error))?;
+        let mut store = find_file(folder, path, sheet)?.store()?;
         if store.has(0, b"RIFF") && store.has(8, b"WAVE") {
             let wave = hound::WavReader::new(store.reader()).map_err(|error| refuse(&error))?;
             let (spec, bytes) = (wave.spec(), u64::from(wave.len()) * 2);
@@ -95,7 +115,7 @@ impl Source {
             store.size = store.size.min(start + bytes);
             return Ok(Self { store, start, big_endian: false });
         }
-        if has_ending(path, &["mp3"]) || COMPRESSED_AUDIO.iter().any(|mark| store.has(0, mark)) {
+        if comparable(path).1 == "mp3" || COMPRESSED_AUDIO.iter().any(|mark| store.has(0, mark)) {
             return Err(refuse(&"audio tracks must be BIN or WAV: convert it to WAV"));
         }
         Ok(Self { store, start: 0, big_endian: kind.eq_ignore_ascii_case("MOTOROLA") })
@@ -124,12 +144,12 @@ struct Sheet {
 }
 
 impl Sheet {
-    fn obey(&mut self, command: &str, rest: &str, folder: &Tree) -> Result<()> {
+    fn obey(&mut self, command: &str, rest: &str, folder: &Tree, sheet: Option<&str>) -> Result<()> {
         let words: Vec<_> = rest.split_whitespace().collect();
         let track_number = self.tracks.len() + 1;
         match (command, &words[..], self.tracks.last_mut(), self.sources.len().checked_sub(1)) {
             ("FILE", [_, ..], ..) if self.sources.len() < MOST_FILES => {
-                self.sources.push(Source::open(folder, rest)?);
+                self.sources.push(Source::open(folder, rest, sheet)?);
                 self.last_sector = None;
             }
             ("TRACK", [number, kind], _, Some(source)) => {
@@ -197,10 +217,13 @@ impl Sheet {
     }
 }
 
-pub(super) fn lay_out(text: &str, folder: &Tree) -> Result<Layout> {
+pub(super) fn lay_out(name: &str, text: &str, folder: &Tree) -> Result<Layout> {
     let mut sheet = Sheet::default();
+    let has_one_file = commands(text).filter(|(_, command, _)| command == "FILE").count() == 1;
     for (line, command, rest) in commands(text) {
-        sheet.obey(&command, rest, folder).map_err(|error| error.about(format_args!("line {line}")))?;
+        sheet
+            .obey(&command, rest, folder, has_one_file.then_some(name))
+            .map_err(|error| error.about(format_args!("line {line}")))?;
     }
     sheet.lay_out()
 }

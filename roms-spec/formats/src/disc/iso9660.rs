@@ -1,11 +1,12 @@
 //! The ISO 9660 file system (ECMA-119). A directory is a file of records, none of which crosses a sector's end; its
 //! first two are itself and its parent.
 
-use std::sync::Arc;
+use std::io::{self, Write};
 
 use super::{DATA_SECTOR_SIZE, Disc, FIRST_FAD};
-use crate::tree::{Budget, MOST_FILE_BYTES, too_large};
-use crate::{File, FormatError, Node, Result, Tree};
+use crate::file::Origin;
+use crate::store::Store;
+use crate::{File, Node, Tree};
 
 pub(super) const SYSTEM_AREA_SECTORS: u32 = 16;
 /// How the primary volume descriptor starts.
@@ -83,10 +84,10 @@ impl Disc {
 
     /// The disc's files, if it has a file system.
     pub fn files(&self) -> Option<Tree> {
-        Some(self.folder(&self.root_directory()?, 1, Arc::default()))
+        Some(self.folder(&self.root_directory()?, 1, Origin::default()))
     }
 
-    fn folder(&self, &Record { fad, size, .. }: &Record, level: u32, budget: Arc<Budget>) -> Tree {
+    fn folder(&self, &Record { fad, size, .. }: &Record, level: u32, origin: Origin) -> Tree {
         let disc = self.clone();
         Tree::lazy(move || {
             let records = disc.directory(fad, size).into_iter().skip(2);
@@ -94,22 +95,24 @@ impl Disc {
             let records =
                 records.filter(|record| is_plain(&record.name) && (level < MOST_LEVELS || !record.is_directory));
             let node = |record: &Record| match record.is_directory {
-                true => Node::Folder(disc.folder(record, level + 1, budget.clone())),
-                false => Node::File(disc.file(record, budget.clone())),
+                true => Node::Folder(disc.folder(record, level + 1, origin.clone())),
+                false => Node::File(disc.file(record, &origin)),
             };
             Ok(records.map(|record| (record.name.clone(), node(&record))).collect())
         })
     }
 
-    fn file(&self, &Record { fad, size, .. }: &Record, budget: Arc<Budget>) -> File {
-        let disc = self.clone();
-        File::lazy(size.into(), move || -> Result<_> {
-            if u64::from(size) > MOST_FILE_BYTES {
-                return Err(too_large());
+    fn file(&self, record: &Record, origin: &Origin) -> File {
+        const SECTOR: u64 = DATA_SECTOR_SIZE as u64;
+        let (disc, first) = (self.clone(), record.fad);
+        let store = Store::new(record.size.into(), move |mut offset, mut bytes| {
+            while !bytes.is_empty() {
+                let sector = disc.read_data(first.saturating_add((offset / SECTOR) as u32));
+                let sector = sector.ok_or_else(|| io::Error::other("it is not all in the disc's data tracks"))?;
+                offset += bytes.write(&sector[(offset % SECTOR) as usize..])? as u64;
             }
-            let sectors: Vec<_> = disc.data_of(fad, size).collect();
-            let bytes = sectors.as_flattened().get(..size as usize);
-            budget.read(size.into(), bytes.ok_or(FormatError::new("it is not all in the disc's data tracks"))?)
-        })
+            Ok(())
+        });
+        File::new(&record.name, store.size, origin, move || Ok(store.clone()))
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use crc::{CRC_32_CD_ROM_EDC, Crc};
 
 use super::iso9660::{SYSTEM_AREA_SECTORS, VOLUME_MARK};
-use super::store::Store;
 use super::{DATA_SECTOR_SIZE, Disc, FIRST_FAD, Format, MODE_OFFSET, Mode, RAW_SECTOR_SIZE, RawSector};
 use super::{SATURN_MARK, SYNC, Track};
+use crate::store::Store;
 use crate::{FormatError, Result};
 
 /// 100 minutes, where a sector's header runs out of digits.
@@ -120,7 +120,13 @@ impl Layout {
         if let Some(track) = self.tracks.iter().find(|track| track.start == track.end) {
             return Err(FormatError(format!("track {} is empty: a file may be truncated", track.number)));
         }
-        Ok(Disc { name: name.into(), format, tracks: self.tracks.into(), extents: self.extents.into() })
+        Ok(Disc {
+            name: name.into(),
+            format,
+            sheet_error: None,
+            tracks: self.tracks.into(),
+            extents: self.extents.into(),
+        })
     }
 }
 

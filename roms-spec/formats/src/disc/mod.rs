@@ -7,17 +7,16 @@ mod chd;
 mod cue;
 mod iso9660;
 mod layout;
-mod store;
 
 use std::fmt;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use crate::store::Store;
 use crate::{File, FormatError, Node, Result, Tree};
 pub use iso9660::Record;
 use layout::{Extent, Layout, Storage};
-use store::Store;
 
 pub const RAW_SECTOR_SIZE: usize = 2352;
 pub const DATA_SECTOR_SIZE: usize = 2048;
@@ -68,6 +67,8 @@ pub struct Track {
 pub struct Disc {
     name: Arc<str>,
     format: Format,
+    /// Why the cue sheet that names this bare track is not used.
+    sheet_error: Option<FormatError>,
     tracks: Arc<[Track]>,
     extents: Arc<[Extent]>,
 }
@@ -77,16 +78,21 @@ impl Disc {
     /// beside it that names it.
     pub fn open(folder: &Tree, name: &str) -> Result<Option<Self>> {
         let Some(Node::File(file)) = folder.find(name) else { return Ok(None) };
-        let store = Store::of(&file)?;
-        let (format, layout) = if chd::has_magic(&store) {
+        let store = file.store()?;
+        if let Some(storage) = Storage::of_data_track(&store) {
+            let through_sheet = |sheet| Self::open(folder, sheet).map_err(|error| error.about(sheet));
+            return match cue::sheet_that_names(folder, name).map_or(Ok(None), through_sheet) {
+                Ok(Some(disc)) => Ok(Some(disc)),
+                failed => {
+                    let bare = Layout::bare(store, storage)?.finish(name, Format::Bare)?;
+                    Ok(Some(Self { sheet_error: failed.err(), ..bare }))
+                }
+            };
+        }
+        let (format, layout) = if store.has(0, chd::MAGIC) {
             (Format::Chd, chd::lay_out(store)?)
-        } else if let Some(storage) = Storage::of_data_track(&store) {
-            match cue::sheet_that_names(folder, name) {
-                Some(sheet) => return Self::open(folder, sheet).map_err(|error| error.about(sheet)),
-                None => (Format::Bare, Layout::bare(store, storage)?),
-            }
-        } else if let Some(text) = cue::text_of(&store) {
-            (Format::Cue, cue::lay_out(&text, folder)?)
+        } else if let Some(text) = cue::text_of(&file) {
+            (Format::Cue, cue::lay_out(name, &text, folder)?)
         } else {
             return Ok(None);
         };
@@ -98,23 +104,11 @@ impl Disc {
         Layout::bare(Store::in_memory(bytes.into()), Storage::MODE_1)?.finish("disc.iso", Format::Bare)
     }
 
-    /// The Saturn discs anywhere in a folder or archive, in the order of their names. Here names choose which files
-    /// are looked at, so that the rest need not be unpacked.
-    pub(crate) fn all_in(tree: &Tree) -> Result<Vec<Self>> {
-        let files: Vec<_> = tree.walk().into_iter().filter(|(_, node)| matches!(node, Node::File(_))).collect();
-        let named = |endings: &'static [&str]| files.iter().filter(|(path, _)| has_ending(path, endings));
-        if named(&["exe", "com", "bat", "prg", "tos", "ttp"]).next().is_some() {
-            return Ok(Vec::new());
-        }
-        let mut discs = Vec::new();
-        let has_whole_discs = named(&["cue", "chd"]).next().is_some();
-        for (path, _) in named(if has_whole_discs { &["cue", "chd"] } else { &["iso"] }) {
-            let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
-            if let Some(Node::Folder(folder)) = tree.find(parent) {
-                discs.extend(Self::open(&folder, name).map_err(|error| error.about(path))?.filter(Self::is_for_saturn));
-            }
-        }
-        Ok(discs)
+    /// What the owner should know before playing it.
+    pub fn note(&self) -> Option<String> {
+        let cause = self.sheet_error.as_ref().map_or("it has no cue sheet".into(), FormatError::to_string);
+        (self.format == Format::Bare)
+            .then(|| format!("{} is a data track alone, so any music is missing: {cause}", self.name))
     }
 
     /// The image's file.
@@ -192,10 +186,10 @@ pub fn user_data(sector: &RawSector) -> &[u8] {
     }
 }
 
-/// macOS leaves a `._NAME` beside each file that it copies.
-fn has_ending(path: &str, endings: &[&str]) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    !name.starts_with("._") && name.rsplit_once('.').is_some_and(|(_, end)| endings.contains(&&*end.to_lowercase()))
+/// Whether a file that starts like this may be a CHD, a cue sheet or a Saturn's data track.
+pub(crate) fn may_start(head: &[u8]) -> bool {
+    let data = head.first_chunk().filter(|_| head.starts_with(&SYNC)).map_or(head, user_data);
+    head.starts_with(chd::MAGIC) || data.starts_with(SATURN_MARK) || cue::may_start(head)
 }
 
 fn files_in(folder: &Tree) -> impl Iterator<Item = (&str, &File)> {

@@ -1,15 +1,14 @@
 //! Bytes that are read a little at a time: a host file, an archive's member, or what a CHD unpacks to.
 
-use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::{Bytes, File, FormatError, Result};
+use crate::Bytes;
 
 type Fill = dyn FnMut(u64, &mut [u8]) -> io::Result<()> + Send;
 
 #[derive(Clone)]
-pub(super) struct Store {
+pub(crate) struct Store {
     pub size: u64,
     fill: Arc<Mutex<Fill>>,
 }
@@ -20,17 +19,23 @@ impl Store {
         Self { size, fill: Arc::new(Mutex::new(fill)) }
     }
 
-    pub fn of(file: &File) -> Result<Self> {
-        let Some(path) = file.host_path() else { return file.contents().map(Self::in_memory) };
-        let mut host_file = fs::File::open(path).map_err(FormatError::new)?;
-        Ok(Self::new(file.size(), move |offset, bytes| {
-            host_file.seek(SeekFrom::Start(offset))?;
-            host_file.read_exact(bytes)
-        }))
+    pub fn seeking(size: u64, mut file: impl Read + Seek + Send + 'static) -> Self {
+        Self::new(size, move |offset, bytes| {
+            file.seek(SeekFrom::Start(offset))?;
+            file.read_exact(bytes)
+        })
     }
 
     pub fn in_memory(all: Bytes) -> Self {
         Self::new(all.len() as u64, move |offset, bytes| (&all[offset as usize..]).read_exact(bytes))
+    }
+
+    /// As much of that stretch as there is.
+    pub fn part(&self, start: u64, size: u64) -> Self {
+        let whole = self.clone();
+        Self::new(size.min(self.size.saturating_sub(start)), move |offset, bytes| {
+            whole.read(start + offset, bytes).map(drop)
+        })
     }
 
     /// Gives how many bytes there were; the rest of `bytes` is left alone.
@@ -52,7 +57,8 @@ impl Store {
     }
 }
 
-pub(super) struct Reader {
+#[derive(Clone)]
+pub(crate) struct Reader {
     store: Store,
     pub position: u64,
 }
