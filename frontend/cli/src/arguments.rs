@@ -88,7 +88,7 @@ pub struct Run {
     /// Both give the same result
     #[arg(long, default_value_t, value_parser = one_of::<EngineKind>())]
     engine: EngineKind,
-    /// A ROM in place of the built-in firmware
+    /// A ROM in place of the default; `builtin` turns the search for an Amiga's off
     #[arg(long, value_name = "FILE|builtin")]
     firmware: Vec<PathBuf>,
     /// PC: load-segment. ST: model, ram, video, monitor, drives. Both: blank-disks, drive-b
@@ -143,6 +143,7 @@ impl Run {
             settings,
             engine: self.engine,
             firmware: self.firmware.iter().filter(|path| path.as_os_str() != "builtin").cloned().collect(),
+            built_in_firmware: self.firmware.iter().any(|path| path.as_os_str() == "builtin"),
             frames: self.frames,
             until: self.until.clone(),
             input: self.input.clone(),

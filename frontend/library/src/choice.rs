@@ -179,13 +179,15 @@ fn candidates(Collection { programs, disks, discs, .. }: Collection) -> (Vec<Can
     (candidates, copies)
 }
 
-/// Leaves out a title's other editions, and any disk whose files an STX has too.
+/// Leaves out a title's other editions, and any disk whose files an STX, IPF or SCP has too.
 fn without_copies(disks: Vec<DiskImage>, copies: &mut Vec<String>) -> Vec<DiskImage> {
     let editions = identify(&Media::Disks(disks.clone())).map(|title| title.other_copies).unwrap_or_default();
-    let exact = disks.iter().enumerate().filter(|(index, disk)| disk.kind == Kind::Stx && !editions.contains(index));
+    let exact =
+        disks.iter().enumerate().filter(|(index, disk)| disk.kind.holds_weak_bits() && !editions.contains(index));
     let exact: Vec<_> = exact.map(|(_, disk)| content_of(disk)).filter(|content| !content.is_empty()).collect();
     let (kept, lesser): (Vec<_>, Vec<_>) = disks.into_iter().enumerate().partition(|(index, disk)| {
-        !editions.contains(index) && (disk.kind == Kind::Stx || exact.is_empty() || !exact.contains(&content_of(disk)))
+        !editions.contains(index)
+            && (disk.kind.holds_weak_bits() || exact.is_empty() || !exact.contains(&content_of(disk)))
     });
     copies.extend(lesser.into_iter().map(|(_, disk)| disk.name));
     kept.into_iter().map(|(_, disk)| disk).collect()

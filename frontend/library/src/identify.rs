@@ -10,6 +10,7 @@ use undercroft_titles::Identity as Title;
 use crate::choice::{self, Choice, Wishes};
 use crate::error::{About, Result};
 use crate::mount::{detect_machine, is_program};
+use crate::systems::amiga;
 use crate::{MachineKind, files};
 
 #[derive(Debug, Serialize)]
@@ -49,7 +50,9 @@ impl Description {
             }
             Media::Folder(folder) => {
                 let mut nodes = folder.walk();
-                nodes.retain(|(name, _)| machine.is_some_and(|machine| is_program(name, machine.system())));
+                nodes.retain(|(name, node)| {
+                    machine.is_some_and(|machine| is_program(name, machine.system()) || amiga::is_program(node))
+                });
                 (container.to_owned(), nodes)
             }
             Media::Discs(discs) => (discs[0].format().to_string(), discs[0].files().unwrap_or_default().walk()),

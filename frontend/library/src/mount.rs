@@ -11,7 +11,7 @@ use crate::choice::{self, Choice, Wishes};
 use crate::error::{Result, refuse};
 use crate::settings::SettingsReader;
 use crate::stored::Identity;
-use crate::systems::System;
+use crate::systems::{System, amiga};
 use crate::{MachineKind, Options, Settings, Source, files};
 
 /// What comes with a game and is not the game.
@@ -31,7 +31,7 @@ pub(crate) struct Mount {
     pub disks: Vec<DiskImage>,
     pub discs: Vec<Disc>,
     /// The title's or the demo's own command.
-    launch: Option<String>,
+    pub launch: Option<String>,
     /// The host files and folders that all this comes from.
     pub paths: Vec<PathBuf>,
     /// What was chosen, and what is missing.
@@ -83,6 +83,9 @@ impl Mount {
         let name = title.as_ref().map_or(name, |title| title.title.clone());
         let mut mount = Self { machine, name, title, folder, program, disks, discs, launch, paths, notes };
         mount.enter_game_folder(options, settings)?;
+        if machine == MachineKind::Amiga {
+            amiga::make_boot_disk(&mut mount, settings)?;
+        }
         Ok(mount)
     }
 
@@ -95,6 +98,7 @@ impl Mount {
         let found = match &self.title {
             _ if self.program.is_some() || options.settings.get(Settings::EXEC).is_some() => None,
             Some(title) => Some(title.folder.clone()),
+            None if self.machine == MachineKind::Amiga => amiga::game_folder(folder),
             None => only_folder_of_programs(folder, self.machine.system()),
         };
         let path = settings.text(FOLDER, &found.unwrap_or_default());
@@ -201,15 +205,18 @@ fn choose_machine(
 
 /// A folder is for the machine of its shallowest program.
 pub(crate) fn detect_machine(media: &Media, title: Option<&Title>) -> Option<MachineKind> {
-    let of_name = |name: &str| MachineKind::VARIANTS.iter().copied().find(|kind| is_program(name, kind.system()));
+    let of_file = |name: &str, node: &Node| {
+        let by_name = || MachineKind::VARIANTS.iter().copied().find(|kind| is_program(name, kind.system()));
+        amiga::is_program(node).then_some(MachineKind::Amiga).or_else(by_name)
+    };
     match (title, media) {
         (Some(title), _) => Some(title.machine.into()),
         (None, Media::Program { kind, .. }) => kind.platform().map(Into::into),
         (None, Media::Disks(disks)) => disks[0].kind.platform().map(Into::into),
         (None, Media::Discs(_)) => Some(MachineKind::Saturn),
         (None, Media::Folder(folder)) => {
-            let at_top = folder.entries().ok()?.keys().find_map(|name| of_name(name));
-            at_top.or_else(|| folder.walk().iter().find_map(|(path, _)| of_name(path)))
+            let at_top = folder.entries().ok()?.iter().find_map(|(name, node)| of_file(name, node));
+            at_top.or_else(|| folder.walk().iter().find_map(|(path, node)| of_file(path, node)))
         }
     }
 }

@@ -13,8 +13,10 @@ pub struct Options {
     pub machine: Option<MachineKind>,
     pub settings: Settings,
     pub engine: EngineKind,
-    /// ROM images. With none, the firmware is built in.
+    /// ROM images. With none, the firmware is built in, unless an Amiga's is installed.
     pub firmware: Vec<PathBuf>,
+    /// No ROM is looked for: `--firmware builtin`.
+    pub built_in_firmware: bool,
     pub frames: Option<u64>,
     pub until: Option<String>,
     pub input: Option<PathBuf>,

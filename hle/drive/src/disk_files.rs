@@ -1,7 +1,8 @@
 //! The files on a disk image, for tools that only look.
 
+use undercroft_formats::amiga_dos::Volume;
 use undercroft_formats::atari_disk::Disk;
-use undercroft_formats::{DiskImage, FormatError, Kind, PcFloppy, Tree};
+use undercroft_formats::{DiskImage, FormatError, Kind, PcFloppy, Platform, Tree, amiga_disk};
 
 use crate::{Attributes, Drive, FatVolume, FloppyDisk, Path};
 
@@ -11,6 +12,9 @@ const MOST_BYTES: usize = 16 << 20;
 
 /// `None` if it has no file system. A file that is too damaged to read says so when it is asked for.
 pub fn files_on(image: &DiskImage) -> Option<Tree> {
+    if image.kind.platform() == Some(Platform::Amiga) {
+        return Some(Volume::read(&amiga_disk::Disk::parse(&image.bytes).ok()?.sectors()).ok()?.files());
+    }
     let bytes = match image.kind {
         Kind::PcFloppy => image.bytes.clone(),
         _ => Disk::parse(&image.bytes).ok()?.sectors().into(),

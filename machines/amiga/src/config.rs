@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
+use undercroft_formats::ftl;
 use undercroft_machine::EngineKind;
 
 use crate::Floppy;
@@ -23,13 +24,27 @@ pub struct Config {
     pub border: bool,
     /// The first starts in DF0.
     pub floppies: Vec<Floppy>,
+    /// Those on the floppies, by their files' names, to be listed as modules while they are in RAM.
+    pub ftl_modules: Vec<(String, ftl::Module)>,
     pub engine: EngineKind,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        let (standard, chip, slow, fast, timing, floppies, engine) = Default::default();
-        Self { standard, chip, slow, fast, timing, drives: 2, joystick: false, border: false, floppies, engine }
+        let (standard, chip, slow, fast, timing, floppies, ftl_modules, engine) = Default::default();
+        Self {
+            standard,
+            chip,
+            slow,
+            fast,
+            timing,
+            drives: 2,
+            joystick: false,
+            border: false,
+            floppies,
+            ftl_modules,
+            engine,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod dma;
 mod exec;
 mod firmware;
 mod floppy;
+mod ftl;
 mod inspect;
 mod interrupts;
 mod keyboard;

@@ -17,6 +17,7 @@ use crate::chips::Chips;
 use crate::config::Hardware;
 use crate::firmware::Fitted;
 use crate::floppy::Drives;
+use crate::ftl::FtlModules;
 use crate::map::{self, ADDRESS_MASK, ROM};
 use crate::video::Painter;
 use crate::{CYCLES_PER_SLOT, Config, Context, Firmware};
@@ -34,6 +35,7 @@ pub struct Amiga {
     pub(crate) board: Board,
     firmware: Box<dyn Firmware>,
     rom: Fitted,
+    ftl_modules: FtlModules,
     progress: Progress,
 }
 
@@ -95,7 +97,15 @@ impl Amiga {
         let (mut board, rom) = (Board::new(chips, firmware.has_built_in_rom()), Fitted::of(&*firmware));
         rom.install(&*firmware, &mut board.memory);
         let (cpu, engine) = (reset_cpu(&board), Engine::new(config.engine));
-        Ok(Self { cpu, engine, board, firmware, rom, progress: Progress::default() })
+        Ok(Self {
+            cpu,
+            engine,
+            board,
+            firmware,
+            rom,
+            ftl_modules: FtlModules::new(config.ftl_modules),
+            progress: Progress::default(),
+        })
     }
 
     /// Runs the CPU until the chips' deadline at the latest.
@@ -259,7 +269,8 @@ impl Machine for Amiga {
     }
 
     fn modules(&self) -> Vec<Module> {
-        [self.firmware.modules(), self.board.exec_modules()].concat()
+        [self.firmware.modules(), self.board.exec_modules(), self.ftl_modules.loaded(&self.board, self.progress.frames)]
+            .concat()
     }
 
     fn unsupported(&self) -> &UnsupportedLog {
@@ -320,6 +331,7 @@ impl Machine for Amiga {
         (board.painter, board.mixer) = (output.painter, output.mixer);
         board.mark_overlay();
         (self.cpu, self.progress) = (state.cpu, state.progress);
+        self.ftl_modules.forget();
         self.set_output(wanted);
         Ok(())
     }

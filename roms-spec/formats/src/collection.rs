@@ -84,7 +84,8 @@ impl Collection {
         // A plain disk image is told by its size too. Zeros stand for what has not been read.
         let mut sketch = vec![0; if file.size() <= MOST_DISK_BYTES as u64 { file.size() as usize } else { head.len() }];
         sketch.iter_mut().zip(&head).for_each(|(byte, read)| *byte = *read);
-        let mut kind = Kind::detect(name, &sketch).filter(|kind| !kind.is_disk() || sketch.len() as u64 == file.size());
+        let mut kind = Kind::detect(name, &sketch)
+            .filter(|kind| !kind.is_disk() || *kind == Kind::Scp || sketch.len() as u64 == file.size());
         if kind.is_some_and(Kind::is_disk) {
             kind = Kind::detect(name, &file.contents()?);
         }

@@ -94,7 +94,7 @@ impl File {
         self.0.members.get_or_init(|| archive::open(self)).clone()
     }
 
-    pub(crate) fn head(&self) -> Result<Vec<u8>> {
+    pub fn head(&self) -> Result<Vec<u8>> {
         self.read(|reader| read_up_to(HEAD_BYTES.min(self.size()), reader).map_err(FormatError::new))
     }
 

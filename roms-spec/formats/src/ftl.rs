@@ -85,24 +85,19 @@ impl Module {
         Ok(Self { data, relocations, region_size, jump_table_offset, stack_size, code, exports, is_packed })
     }
 
-    /// Where its code starts, if it is loaded in memory that begins at `base`. A copy of the file does not count: the
-    /// loader's jump table must be there, and lead into this code.
-    pub fn find_code(&self, memory: &[u8], base: u32) -> Option<u32> {
+    /// Where its code starts, if its jump table is at that offset in memory that begins at `base`. A copy of the file
+    /// does not count: the loader's table must be there, and lead into this code.
+    pub fn code_for_table(&self, memory: &[u8], base: u32, table: usize) -> Option<u32> {
         let first = *self.exports.first()?;
-        let is_loaded_at = |table: usize| {
-            let code = (table as u32).checked_sub(self.jump_table_offset)?.checked_add(self.region_size)?;
-            let mut entries = memory[table..].as_chunks::<{ JUMP_BYTES as usize }>().0.iter();
-            let leads_to = |entry: &[u8; 8], export: u32| {
-                entry[2..4] == JUMP && entry[4..] == base.wrapping_add(code).wrapping_add(export).to_be_bytes()
-            };
-            let has_table =
-                self.exports.iter().all(|&export| entries.next().is_some_and(|entry| leads_to(entry, export)));
-            // The game keeps variables in its code, so only one instruction is compared.
-            let opcode = |code: &[u8]| code.get(first as usize..)?.first_chunk::<2>().copied();
-            (has_table && opcode(memory.get(code as usize..)?) == opcode(&self.code)).then(|| base.wrapping_add(code))
+        let code = (table as u32).checked_sub(self.jump_table_offset)?.checked_add(self.region_size)?;
+        let mut entries = memory.get(table..)?.as_chunks::<{ JUMP_BYTES as usize }>().0.iter();
+        let leads_to = |entry: &[u8; 8], export: u32| {
+            entry[2..4] == JUMP && entry[4..] == base.wrapping_add(code).wrapping_add(export).to_be_bytes()
         };
-        let words = memory.as_chunks().0.iter().skip(1).enumerate();
-        words.filter(|(_, word)| **word == JUMP).find_map(|(index, _)| is_loaded_at(2 * index))
+        let has_table = self.exports.iter().all(|&export| entries.next().is_some_and(|entry| leads_to(entry, export)));
+        // The game keeps variables in its code, so only one instruction is compared.
+        let opcode = |code: &[u8]| code.get(first as usize..)?.first_chunk::<2>().copied();
+        (has_table && opcode(memory.get(code as usize..)?) == opcode(&self.code)).then(|| base.wrapping_add(code))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -129,6 +124,12 @@ impl Module {
         header[2..4].copy_from_slice(&sum.to_be_bytes());
         [header, table, facts, data, code].concat()
     }
+}
+
+/// The offsets at which a jump table may start.
+pub fn possible_tables(memory: &[u8]) -> impl Iterator<Item = usize> {
+    let words = memory.as_chunks().0.iter().skip(1).enumerate();
+    words.filter(|(_, word)| **word == JUMP).map(|(index, _)| 2 * index)
 }
 
 fn check(holds: bool, otherwise: &str) -> Result<()> {

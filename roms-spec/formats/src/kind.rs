@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::amiga_disk;
 use crate::atari_disk::Format;
 use crate::dos_program::MOST_COM_BYTES;
+use crate::hunk::Executable;
 use crate::{Bpb, DIRECTORY_ENTRY_SIZE, FormatError, Geometry, Mz, Prg, SECTOR_SIZE};
 
 /// No floppy image is larger, even with an STX's track images.
@@ -17,6 +19,7 @@ const ATARI_EXECUTABLE_SUM: u16 = 0x1234;
 pub enum Platform {
     Pc,
     St,
+    Amiga,
     Saturn,
 }
 
@@ -45,18 +48,36 @@ pub enum Kind {
     Msa,
     #[strum(serialize = "STX floppy image")]
     Stx,
+    #[strum(serialize = "AmigaDOS program")]
+    Hunk,
+    #[strum(serialize = "ADF floppy image")]
+    Adf,
+    #[strum(serialize = "extended ADF floppy image")]
+    ExtendedAdf,
+    #[strum(serialize = "IPF floppy image")]
+    Ipf,
+    #[strum(serialize = "SCP flux image")]
+    Scp,
 }
 
 impl Kind {
     pub fn detect(name: &str, bytes: &[u8]) -> Option<Self> {
         let named = |extension: &str| name.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(extension));
         let (floppy, atari) = (raw_floppy(bytes), Format::detect(bytes));
+        let amiga = amiga_disk::Format::detect(bytes);
         Some(match bytes {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
             [0x1F, 0x8B, 8, ..] => Self::Gzip,
             [b'7', b'z', 0xBC, 0xAF, 0x27, 0x1C, ..] => Self::SevenZip,
             _ if atari == Some(Format::Stx) => Self::Stx,
             _ if atari == Some(Format::Msa) => Self::Msa,
+            _ if amiga == Some(amiga_disk::Format::Adf) => Self::Adf,
+            _ if amiga == Some(amiga_disk::Format::ExtendedAdf) => Self::ExtendedAdf,
+            _ if amiga == Some(amiga_disk::Format::Ipf) => Self::Ipf,
+            _ if amiga == Some(amiga_disk::Format::Scp) => Self::Scp,
+            _ if Executable::has_magic(bytes) => Self::Hunk,
+            // An Amiga game's further disks may have no mark, and an ST disk of 11 sectors has the same size.
+            _ if named("adf") && amiga_disk::has_adf_size(bytes) => Self::Adf,
             _ if Mz::has_magic(bytes) => Self::Mz,
             // 601A is also a branch that a boot sector may start with.
             _ if Prg::has_magic(bytes)
@@ -76,11 +97,20 @@ impl Kind {
             Self::Zip | Self::Gzip | Self::SevenZip => None,
             Self::Mz | Self::Com | Self::Batch | Self::PcFloppy => Some(Platform::Pc),
             Self::Prg | Self::St | Self::Msa | Self::Stx => Some(Platform::St),
+            Self::Hunk | Self::Adf | Self::ExtendedAdf | Self::Ipf | Self::Scp => Some(Platform::Amiga),
         }
     }
 
     pub fn is_disk(self) -> bool {
-        matches!(self, Self::PcFloppy | Self::St | Self::Msa | Self::Stx)
+        matches!(
+            self,
+            Self::PcFloppy | Self::St | Self::Msa | Self::Stx | Self::Adf | Self::ExtendedAdf | Self::Ipf | Self::Scp
+        )
+    }
+
+    /// Whether it can hold bits that read differently each time.
+    pub fn holds_weak_bits(self) -> bool {
+        matches!(self, Self::Stx | Self::Ipf | Self::Scp)
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::disc::Disc;
 use crate::file::Origin;
+use crate::hunk::Executable;
 use crate::kind::unsupported;
 use crate::{Bytes, DosProgram, File, FormatError, Kind, Node, Prg, Result, Tree, host_folder};
 
@@ -93,6 +94,7 @@ impl Media {
             _ if kind.is_disk() => return Ok(Self::Disks(vec![DiskImage { name: name.into(), kind, bytes }])),
             Kind::Mz | Kind::Com => drop(DosProgram::parse(&bytes)?),
             Kind::Prg => drop(Prg::parse(&bytes)?),
+            Kind::Hunk => drop(Executable::parse(&bytes)?),
             _ => {}
         }
         Ok(Self::Program { kind, folder, name: name.into() })

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use undercroft_formats::{DiskImage, File, Kind, Media, Node, Platform, Tree};
+use undercroft_formats::{DiskImage, File, Media, Node, Platform, Tree};
 
 use crate::{Edition, FileFacts, Part, Title, titles};
 
@@ -116,7 +116,7 @@ impl<'a> Source<'a> {
     }
 
     fn holds_protection(&self) -> bool {
-        self.disk.is_some_and(|disk| disk.kind == Kind::Stx)
+        self.disk.is_some_and(|disk| disk.kind.holds_weak_bits())
     }
 }
 
@@ -167,9 +167,10 @@ impl Part {
         }
         if let Some(protection) = self.protection.as_ref().filter(|_| !find.source.holds_protection()) {
             let form = find.source.disk.map_or_else(|| "folder of files".into(), |disk| disk.kind.to_string());
+            let exact = if identity.machine == Platform::Amiga { "IPF or SCP" } else { "STX" };
             identity.warnings.push(format!(
                 "the {} is copy-protected by {protection}, which this {form} cannot hold. Unless this copy has been \
-                 cracked, the game will fail its disk check, perhaps late and without a message. Use an STX image.",
+                 cracked, the game will fail its disk check, perhaps late and without a message. Use an {exact} image.",
                 self.name
             ));
         }

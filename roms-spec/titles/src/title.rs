@@ -6,9 +6,15 @@ use serde::Deserialize;
 use undercroft_formats::Platform;
 
 pub fn titles() -> &'static [Title] {
-    static TITLES: LazyLock<[Title; 3]> = LazyLock::new(|| {
-        [include_str!("../data/captive.toml"), include_str!("../data/csb-st.toml"), include_str!("../data/nexus.toml")]
-            .map(|text| toml::from_str(text).expect("a test parses the built-in titles"))
+    static TITLES: LazyLock<[Title; 4]> = LazyLock::new(|| {
+        [
+            include_str!("../data/captive.toml"),
+            // The Amiga's folder also has the files that the ST's is known by, so it is tried first.
+            include_str!("../data/csb-amiga.toml"),
+            include_str!("../data/csb-st.toml"),
+            include_str!("../data/nexus.toml"),
+        ]
+        .map(|text| toml::from_str(text).expect("a test parses the built-in titles"))
     });
     &*TITLES
 }

@@ -115,7 +115,7 @@ fn bad_usage_names_its_cause() {
         ("run game/KEYS.COM --set load-segment=zz", "hexadecimal"),
         ("run game/KEYS.COM --cpu-mhz 0", "from 1 to"),
         ("run game/KEYS.COM --firmware game/KEYS.COM", "built-in BIOS"),
-        ("demo amiga", "possible values"),
+        ("demo spectrum", "possible values"),
     ] {
         bench.run(line).says(2, message);
     }

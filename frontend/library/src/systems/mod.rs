@@ -1,5 +1,6 @@
 //! What the frontend knows of each machine. A new machine is one more module here, and one more [`MachineKind`].
 
+pub(crate) mod amiga;
 mod pc;
 mod saturn;
 mod st;
@@ -32,6 +33,7 @@ use crate::{Options, Result};
 pub enum MachineKind {
     Pc,
     St,
+    Amiga,
     Saturn,
 }
 
@@ -40,6 +42,7 @@ impl From<Platform> for MachineKind {
         match platform {
             Platform::Pc => Self::Pc,
             Platform::St => Self::St,
+            Platform::Amiga => Self::Amiga,
             Platform::Saturn => Self::Saturn,
         }
     }
@@ -50,6 +53,7 @@ impl MachineKind {
         match self {
             Self::Pc => &pc::SYSTEM,
             Self::St => &st::SYSTEM,
+            Self::Amiga => &amiga::SYSTEM,
             Self::Saturn => &saturn::SYSTEM,
         }
     }

@@ -18,8 +18,11 @@ use crate::{Options, Settings, files};
 const ADDRESS_MASK: u32 = 0xFF_FFFF;
 const MOST_ROM_BYTES: u64 = 1 << 20;
 
+pub(super) const NOTATION: Notation =
+    Notation { linear_pc: |pc| pc & ADDRESS_MASK, segment_shift: None, pc_fields: &[], register_fields: &[] };
+
 pub(super) static SYSTEM: System = System {
-    notation: Notation { linear_pc: |pc| pc & ADDRESS_MASK, segment_shift: None, pc_fields: &[], register_fields: &[] },
+    notation: NOTATION,
     program_endings: &["prg", "tos", "ttp", "app"],
     demo: || {
         let disk =

@@ -3,7 +3,7 @@ use super::*;
 use crate::Node;
 use crate::amiga_dos::Volume;
 use crate::big_endian::put_longs;
-use crate::ftl::Module;
+use crate::ftl::{Module, possible_tables};
 use crate::hunk::{Executable, Hunk, HunkKind, Memory, Relocation};
 
 const WEAK: std::ops::Range<usize> = 20..509;
@@ -223,10 +223,11 @@ fn programs_and_modules_come_back() {
 fn a_module_is_found_by_its_jump_table() {
     let (module, mut memory) = (module(), vec![0; 132]);
     put_longs(&mut memory, &[0x4EF9, 0xC0_00A4 + 4, 0x4EF9, 0xC0_00A4 + 200, 0, 0, 0, 0]);
-    assert_eq!(module.find_code(&[&memory[..], &[0; 300]].concat(), 0xC0_0000), None);
+    let find = |memory: &[u8], base| possible_tables(memory).find_map(|at| module.code_for_table(memory, base, at));
+    assert_eq!(find(&[&memory[..], &[0; 300]].concat(), 0xC0_0000), None);
     memory.extend(&module.code);
-    assert_eq!(module.find_code(&memory, 0xC0_0000), Some(0xC0_00A4));
-    assert_eq!(module.find_code(&memory, 0), None);
+    assert_eq!(find(&memory, 0xC0_0000), Some(0xC0_00A4));
+    assert_eq!(find(&memory, 0), None);
 }
 
 #[test]

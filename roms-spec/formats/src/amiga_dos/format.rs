@@ -173,6 +173,7 @@ fn hash(name: &[u8]) -> usize {
         % TABLE_LENGTH
 }
 
-fn full() -> FormatError {
+/// The error for too much.
+pub fn full() -> FormatError {
     FormatError::new("the files do not fit on an 880 KiB Amiga disk")
 }

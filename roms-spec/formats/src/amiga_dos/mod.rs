@@ -8,7 +8,7 @@ mod format;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use format::{Layout, format};
+pub use format::{Layout, format, full};
 
 use crate::big_endian::text;
 use crate::tree::{Draft, MOST_DEPTH};
@@ -149,9 +149,9 @@ impl Blocks<'_> {
     }
 }
 
-/// The boot block's longs, added with the carry brought round.
-fn boot_sum(boot_block: &[u8]) -> u32 {
-    boot_block.as_chunks().0.iter().fold(0, |sum: u32, long| {
+/// Longs, added with the carry brought round. Those of a boot block, and of a ROM, come to all ones.
+pub fn carried_sum(bytes: &[u8]) -> u32 {
+    bytes.as_chunks().0.iter().fold(0, |sum: u32, long| {
         let (sum, carry) = sum.overflowing_add(u32::from_be_bytes(*long));
         sum + u32::from(carry)
     })
@@ -159,14 +159,15 @@ fn boot_sum(boot_block: &[u8]) -> u32 {
 
 /// Whether Kickstart would run its boot block.
 pub fn is_bootable(image: &[u8]) -> bool {
-    image.starts_with(MAGIC) && image.get(..BOOT_BLOCK_BYTES).is_some_and(|boot_block| boot_sum(boot_block) == u32::MAX)
+    image.starts_with(MAGIC)
+        && image.get(..BOOT_BLOCK_BYTES).is_some_and(|boot_block| carried_sum(boot_block) == u32::MAX)
 }
 
 /// Gives the boot block the checksum that makes Kickstart run it.
 pub fn seal_boot_block(image: &mut [u8]) {
     if let Some(boot_block) = image.get_mut(..BOOT_BLOCK_BYTES) {
         boot_block[4..8].fill(0);
-        let sum = !boot_sum(boot_block);
+        let sum = !carried_sum(boot_block);
         boot_block[4..8].copy_from_slice(&sum.to_be_bytes());
     }
 }
