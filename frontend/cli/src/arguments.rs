@@ -51,6 +51,8 @@ pub enum Command {
     Extract(crate::extract::Extract),
     /// List saves, or export and import them in the forms that other emulators use
     Saves(crate::saves::Saves),
+    /// Record what a run does, or show such a trace
+    Trace(Box<crate::trace::Trace>),
     /// Say what something is, which title and edition, and what is missing
     Identify {
         #[arg(required = true)]
@@ -161,7 +163,7 @@ impl Run {
     }
 }
 
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {

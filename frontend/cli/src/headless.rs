@@ -14,6 +14,12 @@ const STARVED_SECONDS: u64 = 5;
 const STARVED_SECONDS_WITH_CONDITION: u64 = 600;
 
 pub fn run(options: Options) -> Result<Status> {
+    let (options, stdin) = prepare(options);
+    play(options, |session| drive(session, stdin, Session::step))
+}
+
+/// Settles how the guest gets its console input.
+pub fn prepare(options: Options) -> (Options, Stdin) {
     let is_scripted = options.frames.is_some() || options.input.is_some() || options.until.is_some();
     let is_terminal = io::stdin().is_terminal();
     let patience = match (is_scripted, is_terminal) {
@@ -23,15 +29,19 @@ pub fn run(options: Options) -> Result<Status> {
     };
     // A game polls its keyboard all the time, and must not stand still for a line from a person.
     let polls_want_console = is_scripted || !is_terminal;
-    play(Options { polls_want_console, ..options }, |session| drive(session, Stdin::new(patience)))
+    (Options { polls_want_console, ..options }, Stdin::new(patience))
 }
 
-fn drive(session: &mut Session, mut stdin: Stdin) -> Result<End> {
+pub fn drive(
+    session: &mut Session,
+    mut stdin: Stdin,
+    mut step: impl FnMut(&mut Session) -> Result<Event>,
+) -> Result<End> {
     let mut filter = ConsoleFilter::default();
     let mut hunger = Hunger::default();
     let mut is_heard = true;
     loop {
-        let event = session.step()?;
+        let event = step(session)?;
         if !session.console().is_empty() {
             is_heard = is_heard && print(&filter.filter(session.console()))?;
             hunger = Hunger::default();

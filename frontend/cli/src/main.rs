@@ -6,6 +6,7 @@ mod headless;
 mod progress;
 mod saves;
 mod stdin;
+mod trace;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
         Command::Demo { which, run } => start(&run, Source::Demo(which)),
         Command::Extract(extract) => extract.run(),
         Command::Saves(saves) => saves.run(),
+        Command::Trace(trace) => trace.run(),
         Command::Identify { paths, json } => identify(&paths, json),
     };
     let status = outcome.unwrap_or_else(|error| {
@@ -59,8 +61,12 @@ fn print(text: &str) -> Result<bool> {
     }
 }
 
+fn catch_quit() -> Result<()> {
+    ctrlc::set_handler(|| QUIT.store(true, Ordering::Relaxed)).map_err(Error::new)
+}
+
 fn start(run: &Run, source: Source) -> Result<Status> {
-    ctrlc::set_handler(|| QUIT.store(true, Ordering::Relaxed)).map_err(Error::new)?;
+    catch_quit()?;
     let options = run.options(source);
     if run.headless { headless::run(options) } else { windowed(run, options) }
 }

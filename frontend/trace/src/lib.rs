@@ -17,5 +17,5 @@ pub use compare::{CompareOptions, Comparison, Divergence, FieldDifference, Side,
 pub use isa::{Isa, Registers};
 pub use record::{Access, Body, Cpu, Detail, Event, Header, Instruction, Kind, LoadMap, Record, Value};
 pub use recorder::{Recording, Selection, Summary};
-pub use trace::{Facts, Format, HEAD_BYTES, Position, Trace, detect};
-pub use view::{ViewOptions, show};
+pub use trace::{Facts, Format, HEAD_BYTES, Position, Trace, detect, format_of};
+pub use view::{Style, ViewOptions, show};

@@ -49,6 +49,10 @@ impl Kind {
     pub(crate) fn bit(self) -> u32 {
         1 << self as u32
     }
+
+    pub(crate) fn bits<'a>(kinds: impl IntoIterator<Item = &'a Self>) -> u32 {
+        kinds.into_iter().fold(0, |bits, kind| bits | kind.bit())
+    }
 }
 
 /// The start of a trace.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use undercroft::{About, Error, Result};
 
 use crate::record::{Detail, Header, LoadMap, Record};
-use crate::{file, firestaff, logs};
+use crate::{Kind, file, firestaff, logs};
 
 /// How much of a file's start [`detect`] may need.
 pub const HEAD_BYTES: u64 = 8 << 10;
@@ -85,9 +85,22 @@ pub(crate) trait Source {
     }
 }
 
-pub(crate) fn open(path: &Path) -> Result<Box<dyn Source>> {
+fn head(path: &Path) -> Result<Vec<u8>> {
     let mut head = Vec::new();
     File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).about_file(path)?;
+    Ok(head)
+}
+
+pub fn format_of(path: &Path) -> Result<Option<Format>> {
+    Ok(detect(&head(path)?))
+}
+
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Source>> {
+    // Reading the head of a pipe would lose it.
+    if path.exists() && !path.is_file() {
+        return Err(Error::new("a trace is read from a plain file")).about_file(path);
+    }
+    let head = head(path)?;
     let text = encoding_rs::UTF_8.decode(&head).0;
     let source: Result<Box<dyn Source>> = match detect(&head) {
         Some(Format::Undercroft) => file::Reader::open(path).map(|reader| Box::new(reader) as _),
@@ -103,15 +116,22 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Source>> {
 pub struct Trace {
     source: Box<dyn Source>,
     start: Position,
+    /// A bit for each that is wanted.
+    kinds: u32,
 }
 
 impl Trace {
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { source: open(path)?, start: Position::Record(0) })
+        Ok(Self { source: open(path)?, start: Position::Record(0), kinds: u32::MAX })
     }
 
     pub fn facts(&self) -> &Facts {
         self.source.facts()
+    }
+
+    /// From now on, passes over records of other kinds.
+    pub fn keep(&mut self, kinds: &[Kind]) {
+        self.kinds = Kind::bits(kinds);
     }
 
     /// Goes forward to there. In our own format, that reads only the sections' headings.
@@ -127,7 +147,7 @@ impl Trace {
                 Position::Record(number) => record.number >= number,
                 Position::Frame(frame) => record.frame >= frame,
             };
-            if is_reached {
+            if is_reached && self.kinds & record.kind().bit() != 0 {
                 self.start = Position::Record(0);
                 return Ok(true);
             }

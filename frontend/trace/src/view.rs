@@ -10,7 +10,7 @@ use undercroft::{Error, Result, printable};
 use crate::firestaff::{self, Rows, Table};
 use crate::record::{Body, Cpu, Instruction, Record, Value};
 use crate::trace::{Facts, Position, Source};
-use crate::{Format, Isa, Trace};
+use crate::{Format, Isa, Kind, Trace};
 
 /// Of a block, in text.
 const SHOWN_BYTES: usize = 32;
@@ -30,7 +30,7 @@ pub struct ViewOptions {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Style {
+pub enum Style {
     Text,
     Csv,
     JsonLines,
@@ -38,8 +38,12 @@ pub(crate) enum Style {
 }
 
 impl ViewOptions {
+    pub fn start(&self) -> Option<Position> {
+        self.from_record.map(Position::Record).or(self.from_frame.map(Position::Frame))
+    }
+
     /// Unless neither the options nor the output's name ask for one.
-    pub(crate) fn style(&self, output: Option<&Path>) -> Result<Option<Style>> {
+    pub fn style(&self, output: Option<&Path>) -> Result<Option<Style>> {
         let ending = output.and_then(Path::extension).map(|ending| ending.to_string_lossy());
         Ok(match self.format.as_deref().or(ending.as_deref()).unwrap_or_default().to_lowercase().as_str() {
             "text" | "txt" => Some(Style::Text),
@@ -50,19 +54,20 @@ impl ViewOptions {
     }
 }
 
-/// Writes up to `limit` records. Gives the trace's flaw, if it came to one.
+/// Writes up to `limit` records of these kinds, or with none named, of all. Gives the trace's flaw, if it came to one.
 pub fn show(
     mut trace: Trace,
-    options: &ViewOptions,
-    name: Option<&Path>,
+    style: Option<Style>,
+    start: Option<Position>,
+    kinds: &[Kind],
     limit: Option<u64>,
-    out: &mut dyn Write,
+    mut out: impl Write,
 ) -> Result<Option<String>> {
-    let style = options.style(name)?.unwrap_or(Style::Text);
-    if let Some(position) = options.from_record.map(Position::Record).or(options.from_frame.map(Position::Frame)) {
-        trace.seek(position)?;
+    start.map_or(Ok(()), |position| trace.seek(position))?;
+    if !kinds.is_empty() {
+        trace.keep(kinds);
     }
-    write(Box::new(trace), style, limit.unwrap_or(u64::MAX), out)
+    write(Box::new(trace), style.unwrap_or(Style::Text), limit.unwrap_or(u64::MAX), &mut out)
 }
 
 pub(crate) fn write(
@@ -71,7 +76,7 @@ pub(crate) fn write(
     limit: u64,
     out: &mut dyn Write,
 ) -> Result<Option<String>> {
-    match style {
+    let flaw = match style {
         Style::Text => {
             each(&mut *source, limit, |source, record| writeln!(out, "{}", printable(&text(record, source.facts()))))
         }
@@ -80,7 +85,7 @@ pub(crate) fn write(
         }
         Style::Csv => {
             let registers = register_columns(source.facts());
-            let mut table = csv::Writer::from_writer(out);
+            let mut table = csv::Writer::from_writer(&mut *out);
             let mut heading = Some(CSV_COLUMNS.iter().chain(&registers));
             let flaw = each(&mut *source, limit, |source, record| {
                 heading.take().map_or(Ok(()), |heading| table.write_record(heading)).map_err(unwrap_io)?;
@@ -101,7 +106,8 @@ pub(crate) fn write(
                 if let Body::Event(row) = &record.body { writeln!(out, "{}", rows.line(row)) } else { Ok(()) }
             })
         }
-    }
+    }?;
+    is_heard(out.flush()).map(|_| flaw)
 }
 
 fn unwrap_io(error: csv::Error) -> io::Error {
@@ -109,7 +115,7 @@ fn unwrap_io(error: csv::Error) -> io::Error {
 }
 
 /// A reader that has gone, as `head` does, is no error.
-pub(crate) fn is_heard(written: io::Result<()>) -> Result<bool> {
+fn is_heard(written: io::Result<()>) -> Result<bool> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         written => written.map(|()| true).map_err(|error| Error::new(format!("the output cannot be written: {error}"))),

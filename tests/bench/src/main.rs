@@ -2,6 +2,7 @@
 
 mod start;
 mod table;
+mod traces;
 mod travel;
 
 use clap::{Parser, ValueEnum};
@@ -23,6 +24,8 @@ enum Part {
     Start,
     /// Going back, and asking about the past
     Travel,
+    /// Recording and comparing traces
+    Traces,
 }
 
 impl Part {
@@ -30,6 +33,7 @@ impl Part {
         match self {
             Self::Start => start::run(),
             Self::Travel => travel::run(),
+            Self::Traces => traces::run(),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Runs whole machines and looks at what comes out. `docs/compatibility.md` describes the list of programs.
 
 mod check;
+mod dosbox_log;
 mod list;
 mod run;
 mod shelf;
 
 pub use check::{Checked, check};
+pub use dosbox_log::dosbox_log;
 pub use list::{Case, cases};
 pub use run::{Outcome, run};
 pub use shelf::Shelf;

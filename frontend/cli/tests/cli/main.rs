@@ -13,6 +13,7 @@ mod packing;
 mod saves;
 mod st;
 mod states;
+mod traces;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
 

@@ -27,7 +27,7 @@ pub struct Window {
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a mut dyn Source, kinds: &[Kind], cpu: Option<u8>, context: usize) -> Result<Self> {
         let window = Window { records: vec![Record::default(); context + 1], newest: 0, read: 0, has_ended: false };
-        let kinds = kinds.iter().fold(0, |bits, kind| bits | kind.bit());
+        let kinds = Kind::bits(kinds);
         let mut cursor = Self { source, kinds, cpu, window };
         cursor.advance()?;
         Ok(cursor)

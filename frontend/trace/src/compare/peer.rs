@@ -113,13 +113,17 @@ impl Walker<'_, '_> {
         usize::from(self.cursors[1].facts().format == Format::Undercroft)
     }
 
+    /// Once a peer's log has ended, where our side goes on to is of no interest.
     fn skip_firmware(&mut self) -> Result<()> {
         let ours = self.our_side();
         for side in [1 - ours, ours] {
-            self.skipped[side].firmware += self.cursors[side].skip_while(|record| self.isa.is_firmware(record.pc))?;
-            if side != ours
+            let is_firmware = |record: &Record| {
+                self.isa.is_firmware(record.pc) || (self.gap == Gap::Entry && is_shell(self.isa, record))
+            };
+            self.skipped[side].firmware += self.cursors[side].skip_while(is_firmware)?;
+            if !self.is_one_emulator
+                && self.cursors[side].facts().format != Format::Undercroft
                 && self.cursors[side].record().is_none()
-                && self.cursors[ours].facts().format == Format::Undercroft
             {
                 break;
             }
@@ -142,7 +146,9 @@ impl Walker<'_, '_> {
                 .push(format!("{log}'s first instruction is nowhere in {}; --from can align them", SIDES[ours]));
             return Ok(Some(start));
         }
-        self.walk.notes.push(format!("{log} begins {skipped} instructions into the program"));
+        self.walk.notes.push(format!(
+            "{log} is set {skipped} instructions into the program, where it first fits; it may be of a later pass"
+        ));
         Ok(None)
     }
 
@@ -419,6 +425,14 @@ impl Walker<'_, '_> {
         self.walk.notes.push(format!("compared: {}", list(compared.iter().filter(|what| what.1).map(|what| what.0))));
         self.walk
     }
+}
+
+/// The built-in DOS's shell is a program in RAM, of one far jump to the ROM.
+fn is_shell(isa: Isa, record: &Record) -> bool {
+    const JUMP_FAR: u8 = 0xEA;
+    let code = record.instruction().map_or(&[][..], Instruction::code);
+    let target = code.strip_prefix(&[JUMP_FAR]).and_then(<[u8]>::first_chunk);
+    isa == Isa::X86 && target.is_some_and(|target| isa.is_firmware(u32::from_le_bytes(*target)))
 }
 
 /// As far as both traces give it.

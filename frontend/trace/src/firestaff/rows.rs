@@ -33,7 +33,7 @@ enum Master {
     Dma,
 }
 
-pub(crate) struct Table {
+pub struct Table {
     pub name: &'static str,
     /// Each `key`, or if it is hexadecimal `key:digits`. `r` stands for R0 to R15.
     fields: &'static str,

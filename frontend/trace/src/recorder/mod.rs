@@ -98,7 +98,7 @@ impl Recorder {
             refuse!("only the PC has ports; this machine's chips are reached with --address");
         }
         let mut recorder = Self {
-            kinds: kinds.iter().fold(0, |bits, kind| bits | kind.bit()),
+            kinds: Kind::bits(&kinds),
             cpus,
             code: Filter::new("--pc", &selection.pcs, &selection.modules, scope, cpu)?,
             data: Filter::new("--address", &selection.addresses, &[], scope, cpu)?,

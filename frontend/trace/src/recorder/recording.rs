@@ -1,7 +1,7 @@
 //! A recorder with a file. A second thread compresses or formats and writes. When it falls behind, the run waits, so
 //! nothing is dropped.
 
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
@@ -45,8 +45,8 @@ impl Recording {
         let writer = std::thread::spawn(move || match style {
             None => file::write(&header, sections, &mut out).map_err(undercroft::Error::new),
             Some(style) => {
-                view::write(Box::new(Feed::new(header, || Ok(sections.recv().ok()))), style, u64::MAX, &mut out)?;
-                view::is_heard(out.flush()).map(drop)
+                view::write(Box::new(Feed::new(header, || Ok(sections.recv().ok()))), style, u64::MAX, &mut out)
+                    .map(drop)
             }
         });
         Ok(Self { recorder, path: path.to_owned(), queue, writer })
