@@ -204,7 +204,11 @@ impl Machine for Saturn {
     fn counters(&self) -> Counters {
         let board = &self.board;
         Counters {
-            frames: board.chips.frames,
+            // An observer can pause the machine after the blank has begun, and before the frame's end has been said.
+            frames: board
+                .chips
+                .frames
+                .saturating_sub((board.chips.frame_has_ended && !self.progress.has_halted).into()),
             cycles: board.chips.timebase.time_at(board.now()),
             instructions: board.clock.instructions + board.parked.instructions,
             jit_instructions: self.engine.translated_instructions(),

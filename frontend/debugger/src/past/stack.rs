@@ -320,6 +320,8 @@ impl Search<'_> {
                 calls.push(call);
             }
         }
+        // An indirect call has no target to check, so it counts only if a direct one leads to it.
+        while calls.pop_if(|call| call.1.target.is_none()).is_some() {}
         calls
     }
 }

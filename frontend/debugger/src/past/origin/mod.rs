@@ -163,7 +163,9 @@ impl Past {
         let mut rest = How::NotFollowed;
         for _ in 0..MOST_WINDOWS {
             let skips = !sweep.needs_registers();
-            if skips {
+            if skips && sweep.needed_bytes().ranges().is_empty() {
+                break;
+            } else if skips {
                 let Some(hit) = study.last_write(sweep.needed_bytes(), end)? else {
                     rest = How::Initial;
                     break;
