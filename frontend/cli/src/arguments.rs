@@ -53,6 +53,10 @@ pub enum Command {
     Saves(crate::saves::Saves),
     /// Record what a run does, or show such a trace
     Trace(Box<crate::trace::Trace>),
+    /// Run, and write the picture, memory, registers and game state of one instant
+    Capture(crate::capture::Capture),
+    /// Find where two traces, pictures, dumps or capture folders differ, or where a run is most like one
+    Compare(crate::compare::Compare),
     /// Say what something is, which title and edition, and what is missing
     Identify {
         #[arg(required = true)]

@@ -1,6 +1,8 @@
 //! The `undercroft` command.
 
 mod arguments;
+mod capture;
+mod compare;
 mod extract;
 mod headless;
 mod progress;
@@ -37,6 +39,8 @@ fn main() -> ExitCode {
         Command::Extract(extract) => extract.run(),
         Command::Saves(saves) => saves.run(),
         Command::Trace(trace) => trace.run(),
+        Command::Capture(capture) => capture.run(),
+        Command::Compare(compare) => compare.run(),
         Command::Identify { paths, json } => identify(&paths, json),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -1,5 +1,6 @@
 //! Times Undercroft, and prints the tables that `docs/speed.md` holds. Build it with `--release`.
 
+mod compare;
 mod start;
 mod table;
 mod traces;
@@ -26,6 +27,8 @@ enum Part {
     Travel,
     /// Recording and comparing traces
     Traces,
+    /// Comparing captures, and searching a run for one
+    Compare,
 }
 
 impl Part {
@@ -34,6 +37,7 @@ impl Part {
             Self::Start => start::run(),
             Self::Travel => travel::run(),
             Self::Traces => traces::run(),
+            Self::Compare => compare::run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of the real binary.
 
+mod captures;
 mod conditions;
 mod console;
 mod extract;
