@@ -1,6 +1,8 @@
 //! Times Undercroft, and prints the tables that `docs/speed.md` holds. Build it with `--release`.
 
 mod compare;
+mod discs;
+mod memory;
 mod start;
 mod table;
 mod traces;
@@ -23,6 +25,10 @@ struct Arguments {
 enum Part {
     /// Starting, identifying, saving and loading
     Start,
+    /// Starting a 700 MB disc
+    Discs,
+    /// Memory over ten emulated hours
+    Memory,
     /// Going back, and asking about the past
     Travel,
     /// Recording and comparing traces
@@ -35,6 +41,8 @@ impl Part {
     fn run(self) -> Result<Table> {
         match self {
             Self::Start => start::run(),
+            Self::Discs => discs::run(),
+            Self::Memory => memory::run(),
             Self::Travel => travel::run(),
             Self::Traces => traces::run(),
             Self::Compare => compare::run(),

@@ -1,0 +1,155 @@
+//! Each parser, with valid samples and what to do with whatever it accepts. A new one is a row of [`TABLE`].
+
+use std::fs;
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use undercroft::{MachineKind, Options, Session, Source};
+use undercroft_formats::disc::{Disc, FIRST_FAD};
+use undercroft_formats::{Collection, DiskImage, DosProgram, Kind, Node, PcFloppy, Prg, Tree};
+use undercroft_formats::{amiga_disk, atari_disk, hunk};
+use undercroft_guests::{PC, SATURN, ST};
+use undercroft_symbols::{Placing, Symbols};
+use undercroft_trace::{Record, Recording, Selection, Trace, ViewOptions};
+
+use crate::Case;
+use crate::mutate::mutate;
+
+type Row = (&'static str, fn(&Path) -> Case);
+
+pub const TABLE: &[Row] = &[
+    ("exe", |_| parser(ending_in(".EXE", PC.files), |bytes| DosProgram::parse(bytes).is_ok())),
+    ("prg", |_| parser([PRG.into()], |bytes| Prg::parse(bytes).map(|prg| prg.relocated(u32::MAX)).is_ok())),
+    ("hunk", |_| parser([HUNK.map(u32::to_be_bytes).concat()], |bytes| hunk::Executable::parse(bytes).is_ok())),
+    ("archives", |_| parser(archives(), |bytes| search(&Tree::from_files([("file", bytes)])))),
+    ("pc-floppy", |_| parser([st_disk().sectors()], |bytes| PcFloppy::parse(bytes.into()).is_ok() && floppy(bytes))),
+    ("st-floppy", |_| parser([st_disk().to_stx(), st_disk().sectors(), MSA.into()], floppy)),
+    ("amiga-floppy", |_| {
+        parser(amiga_images(), |bytes| amiga_disk::Disk::parse(bytes).map(|disk| disk.sectors()).is_ok())
+    }),
+    ("iso", |_| parser(ending_in(".ISO", SATURN.files), |bytes| disc(bytes, &[]))),
+    ("cue", |_| {
+        let iso = ending_in(".ISO", SATURN.files).remove(0);
+        parser([SHEET.into()], move |bytes| disc(bytes, &[("a.iso", &iso), ("b.bin", &[7; 23_520]), ("c.wav", WAV)]))
+    }),
+    ("wav-track", |_| {
+        parser([WAV.into()], |bytes| disc(b"FILE a WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0", &[("a", bytes)]))
+    }),
+    ("input", |scratch| {
+        on_file(scratch, [INPUT.into()], |path| Session::start(Options { input: Some(path.into()), ..demo() }).is_ok())
+    }),
+    ("symbol-map", |_| symbols("game.map", "0000:0100 start\n1A2F main\n$C000 table ; data\n")),
+    ("symbol-table", |_| symbols("game.csv", "\"Name\",\"Location\"\n\"main\",\"ram:001f\"\nnext,0x200\n")),
+    ("trace", |scratch| on_file(scratch, [own_trace(scratch)], trace)),
+];
+
+/// Eight bytes of text, with one relocation.
+const PRG: &[u8] = b"\x60\x1A\0\0\0\x08\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0NqNqNqNq\0\0\0\x02\0";
+/// A header, and one hunk of code with one relocation.
+const HUNK: [u32; 16] = [0x3F3, 0, 1, 0, 0, 2, 0x3E9, 2, 0x4E71_4E75, 0, 0x3EC, 1, 0, 4, 0, 0x3F2];
+/// One track, which is one run.
+const MSA: &[u8] = b"\x0E\x0F\0\x09\0\0\0\0\0\0\0\x04\xE5\x00\x12\x00";
+const WAV: &[u8] =
+    b"RIFF\x2C\0\0\0WAVEfmt \x10\0\0\0\x01\0\x02\0\x44\xAC\0\0\x10\xB1\x02\0\x04\0\x10\0data\x08\0\0\0abcdefgh";
+const SHEET: &str = "REM a disc\nFILE \"a.iso\" BINARY\nTRACK 01 MODE1/2048\nINDEX 01 00:00:00\nPOSTGAP 00:02:00\n\
+    FILE b.bin BINARY\nTRACK 02 AUDIO\nPREGAP 00:01:00\nINDEX 00 00:00:00\nINDEX 01 00:00:02\n\
+    TRACK 03 MODE2/2336\nINDEX 01 00:00:05\nFILE c.wav WAVE\nTRACK 04 AUDIO\nINDEX 01 00:00:00\n";
+const INPUT: &str = "wait until console contains \"Mode\" timeout 10 s\ntype \"1\\n\"\npress ctrl+c for 2 frames # both\n\
+    wait until pixel(40, 60) != 0\nclick right at 160,100\nmove by -1,2\nat frame 3000 stop\n";
+
+fn parser(samples: impl Into<Vec<Vec<u8>>>, parse: impl Fn(&[u8]) -> bool + 'static) -> Case {
+    let samples = samples.into();
+    Box::new(move |random| {
+        let sample = &samples[random.usize(..samples.len())];
+        parse(&mutate(random, sample))
+    })
+}
+
+fn on_file(scratch: &Path, samples: impl Into<Vec<Vec<u8>>>, parse: fn(&Path) -> bool) -> Case {
+    let path = scratch.join("case");
+    parser(samples, move |bytes| {
+        fs::write(&path, bytes).expect("the scratch folder can be written");
+        parse(&path)
+    })
+}
+
+fn ending_in(ending: &str, files: &[(&str, &[u8])]) -> Vec<Vec<u8>> {
+    files.iter().filter(|(name, _)| name.ends_with(ending)).map(|(_, bytes)| bytes.to_vec()).collect()
+}
+
+fn demo() -> Options {
+    Options { source: Source::Demo(MachineKind::Pc), frames: Some(1), ..Options::default() }
+}
+
+/// Says whether any file could be read.
+fn read_all(tree: &Tree) -> bool {
+    let read = |(_, node): &&(String, Node)| matches!(node, Node::File(file) if file.copy_to(&mut io::sink()).is_ok());
+    tree.walk().iter().take(100).filter(read).count() > 0
+}
+
+fn search(tree: &Tree) -> bool {
+    Collection::of(tree).programs.iter().filter(|(_, folder)| read_all(folder)).count() > 0
+}
+
+fn archives() -> Vec<Vec<u8>> {
+    let make = || -> Result<_, Box<dyn std::error::Error>> {
+        let files = &PC.files[..3];
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let mut seven_zip = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new()))?;
+        for &(name, bytes) in files {
+            zip.start_file(name, zip::write::SimpleFileOptions::default())?;
+            zip.write_all(bytes)?;
+            seven_zip.push_archive_entry(sevenz_rust2::ArchiveEntry::new_file(name), Some(bytes))?;
+        }
+        let zip = zip.finish()?.into_inner();
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+        gzip.write_all(&zip)?;
+        Ok(vec![gzip.finish()?, seven_zip.finish()?.into_inner(), zip])
+    };
+    make().expect("archives can be made in memory")
+}
+
+fn st_disk() -> atari_disk::Disk {
+    atari_disk::Disk::parse(ST.files[0].1).expect("the rehearsal's disk is valid")
+}
+
+fn floppy(bytes: &[u8]) -> bool {
+    let image = Kind::detect("", bytes).map(|kind| DiskImage { name: String::new(), kind, bytes: bytes.into() });
+    image.as_ref().and_then(undercroft_drive::files_on).is_some_and(|files| read_all(&files))
+}
+
+/// Two tracks are enough, and keep a case quick.
+fn amiga_images() -> Vec<Vec<u8>> {
+    let (blank, mut disk) = (amiga_disk::Disk::blank(), amiga_disk::Disk::default());
+    blank.tracks().take(2).for_each(|(index, track)| disk.set_track(index, track.clone()));
+    vec![disk.to_extended_adf(), disk.to_ipf(), disk.to_scp()]
+}
+
+fn disc(image: &[u8], beside: &[(&str, &[u8])]) -> bool {
+    let folder = Tree::from_files(beside.iter().copied().chain([("image", image)]));
+    let Ok(Some(disc)) = Disc::open(&folder, "image") else { return false };
+    let ends = disc.tracks().iter().flat_map(|track| [track.pregap, track.start, track.end - 1, track.end]);
+    ends.chain([0, FIRST_FAD]).for_each(|fad| drop(disc.read(fad)));
+    disc.files().as_ref().map(read_all);
+    !disc.identity().is_empty()
+}
+
+fn symbols(name: &'static str, sample: &str) -> Case {
+    parser([sample.into()], move |bytes| Symbols::default().import(name, bytes, &Placing::default()).is_ok())
+}
+
+fn own_trace(scratch: &Path) -> Vec<u8> {
+    let make = || -> Result<_, Box<dyn std::error::Error>> {
+        let (path, mut session) = (scratch.join("sample.trace"), Session::start(demo())?);
+        let mut recording = Recording::start(&mut session, &Selection::default(), &ViewOptions::default(), &path)?;
+        recording.step(&mut session)?;
+        recording.finish()?;
+        Ok(fs::read(path)?)
+    };
+    make().expect("the rehearsal can be traced")
+}
+
+fn trace(path: &Path) -> bool {
+    let mut record = Record::default();
+    Trace::open(path).map(|mut trace| while trace.read(&mut record).is_ok_and(|more| more) {}).is_ok()
+}
