@@ -129,7 +129,7 @@ impl Interest {
             every_access: self.every_access | other.every_access,
             ports: self.ports | other.ports,
             events: self.events | other.events,
-            watched: self.watched.ranges().iter().chain(other.watched.ranges()).cloned().collect(),
+            watched: self.watched.union(&other.watched),
         }
     }
 }
@@ -149,6 +149,10 @@ impl Watched {
     /// In order, and apart.
     pub fn ranges(&self) -> &[Range<u32>] {
         &self.0
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        self.ranges().iter().chain(other.ranges()).cloned().collect()
     }
 
     #[inline]

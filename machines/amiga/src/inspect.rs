@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use undercroft_machine::{Beam, Chip, Command, Frame, Inspect, PixelSource, Region, RegionKind, Voice};
+use undercroft_machine::{Beam, Chip, Command, Frame, Inspect, PixelSource, Region, RegionKind, Voice, Watched};
 
 use crate::copper::Instruction;
 use crate::map::{self, CIAS, CUSTOM, ChipView, EXTENSION, ROM};
@@ -46,8 +46,8 @@ impl Inspect for Amiga {
         regions.into_iter().filter(|region| !region.range.is_empty()).collect()
     }
 
-    fn take_written_pages(&mut self) -> Vec<u32> {
-        self.board.memory.take_written_pages()
+    fn take_written(&mut self) -> Watched {
+        self.board.memory.take_written()
     }
 
     fn beam(&self) -> Beam {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Frame;
+use crate::{Frame, Watched};
 
 /// Addresses are canonical, as an [`Observer`](crate::Observer)'s are. Pictures and their sources are worked out from
 /// memory as it is now, so they are the last frame's when the machine stands at its end.
@@ -15,9 +15,9 @@ pub trait Inspect {
 
     fn regions(&self) -> Vec<Region>;
 
-    /// The address of each page of [`PAGE_SIZE`](crate::PAGE_SIZE) bytes that has been written since the last call,
-    /// if only with the same values. A restore writes them all.
-    fn take_written_pages(&mut self) -> Vec<u32>;
+    /// The addresses that have been written since the last call, if only with the same values, and some others in their
+    /// pages. A restore writes them all.
+    fn take_written(&mut self) -> Watched;
 
     fn beam(&self) -> Beam;
 

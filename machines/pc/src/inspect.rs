@@ -1,6 +1,6 @@
 //! What a debugger sees of the PC.
 
-use undercroft_machine::{Beam, Chip, Frame, Inspect, PixelSource, Region, RegionKind, Voice};
+use undercroft_machine::{Beam, Chip, Frame, Inspect, PixelSource, Region, RegionKind, Voice, Watched};
 
 use crate::memory_map::RAM;
 use crate::{Pc, pit, rom, vga};
@@ -18,8 +18,8 @@ impl Inspect for Pc {
         ]
     }
 
-    fn take_written_pages(&mut self) -> Vec<u32> {
-        self.board.memory.take_written_pages()
+    fn take_written(&mut self) -> Watched {
+        self.board.memory.take_written()
     }
 
     fn beam(&self) -> Beam {

@@ -16,7 +16,7 @@ use undercroft_cpu::{
 };
 use undercroft_jit::{Engine, EngineKind};
 use undercroft_m68k::{Cpu, InterruptBus, Stop, Vector};
-use undercroft_machine::{Chip, CpuView, Sample, Snapshot, SnapshotError, Voice};
+use undercroft_machine::{Chip, CpuView, Sample, Snapshot, SnapshotError, Voice, Watched};
 
 use backlog::Backlog;
 use resampler::Resampler;
@@ -234,8 +234,8 @@ impl Sound {
         self.cpu.iter_mut().for_each(|cpu| cpu.set_register(register, value, &self.bus.memory));
     }
 
-    pub fn take_written_pages(&mut self) -> Vec<u32> {
-        self.bus.memory.take_written_pages()
+    pub fn take_written(&mut self) -> Watched {
+        self.bus.memory.take_written()
     }
 
     pub fn chip(&self) -> Chip {

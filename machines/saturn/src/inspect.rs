@@ -1,6 +1,6 @@
 //! What a debugger sees of the Saturn.
 
-use undercroft_machine::{Beam, Chip, Command, Frame, Image, Inspect, PixelSource, Region, RegionKind, Voice};
+use undercroft_machine::{Beam, Chip, Command, Frame, Image, Inspect, PixelSource, Region, RegionKind, Voice, Watched};
 use undercroft_saturn_video::{FRAMEBUFFER, LAYERS};
 
 use crate::Saturn;
@@ -29,11 +29,8 @@ impl Inspect for Saturn {
         map::PARTS.iter().map(region).collect()
     }
 
-    fn take_written_pages(&mut self) -> Vec<u32> {
-        let mut pages = [self.board.memory.take_written_pages(), self.board.sound.take_written_pages()].concat();
-        pages.sort_unstable();
-        pages.dedup();
-        pages
+    fn take_written(&mut self) -> Watched {
+        self.board.memory.take_written().union(&self.board.sound.take_written())
     }
 
     fn beam(&self) -> Beam {

@@ -1,6 +1,6 @@
 //! What a debugger sees of the ST.
 
-use undercroft_machine::{Beam, Chip, Frame, Inspect, PixelSource, Region, RegionKind, Voice};
+use undercroft_machine::{Beam, Chip, Frame, Inspect, PixelSource, Region, RegionKind, Voice, Watched};
 
 use crate::map::{ADDRESS_MASK, CARTRIDGE, IO};
 use crate::{Model, St};
@@ -19,8 +19,8 @@ impl Inspect for St {
         ]
     }
 
-    fn take_written_pages(&mut self) -> Vec<u32> {
-        self.board.memory.take_written_pages()
+    fn take_written(&mut self) -> Watched {
+        self.board.memory.take_written()
     }
 
     fn beam(&self) -> Beam {

@@ -41,7 +41,9 @@ pub fn check_and_clear(
         }
         memory.poke_bytes(address, &[0]);
     }
-    for start in memory.take_written_pages() {
+    let written = memory.take_written();
+    let pages = written.ranges().iter().flat_map(|range| range.start / PAGE_SIZE..range.end.div_ceil(PAGE_SIZE));
+    for start in pages.map(|page| page * PAGE_SIZE) {
         if memory.bytes()[start as usize..][..ZEROS.len()] != ZEROS {
             wrong.push(format!("a stray write to the page at {start:06X}"));
             memory.poke_bytes(start, &ZEROS);

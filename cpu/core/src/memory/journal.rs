@@ -1,4 +1,4 @@
-//! What a memory notes for others: the pages written, always; and transfers and events, while somebody observes.
+//! What a memory notes for others: what is written, always; and transfers and events, while somebody observes.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -38,14 +38,22 @@ impl News {
 
 const RECENT_PAGES: usize = 64;
 
+/// The first write to each byte in an interval is slow. So a page is recorded byte by byte for only this many,
+const MOST_FIRST_WRITES: u8 = 128;
+/// and a run of this many bytes, which is probably a copy or a fill,
+const RUN_BYTES: usize = 32;
+/// goes on in blocks of this size.
+const BLOCK_BYTES: u32 = 256;
+
 pub(super) struct Journal {
     addressing: Addressing,
     interest: Option<Interest>,
     /// The places that are watched by name.
     places: Watched,
     news: Vec<News>,
-    /// Tracked pages of the array, by number.
-    pub written_pages: Vec<u32>,
+    /// Tracked places in the array, each range within a page; and by page, how many writes have been noted.
+    written: Vec<Range<u32>>,
+    first_writes: Vec<u8>,
     /// Pages that were written through a device, by canonical address; and some of them as they were addressed.
     device_pages: BTreeSet<u32>,
     recent_pages: [u32; RECENT_PAGES],
@@ -58,7 +66,8 @@ impl Default for Journal {
             interest: None,
             places: Watched::default(),
             news: Vec::new(),
-            written_pages: Vec::new(),
+            written: Vec::new(),
+            first_writes: Vec::new(),
             device_pages: BTreeSet::new(),
             recent_pages: [u32::MAX; _],
         }
@@ -101,11 +110,37 @@ impl Memory {
     }
 }
 
-/// Pages written.
+/// What is written.
 impl Memory {
-    /// Starts recording which pages of `ram` are written. The range is whole pages of the array.
+    /// Starts recording which bytes of `ram` are written. The range is whole pages of the array.
     pub fn track_writes(&mut self, ram: Range<u32>) {
         self.set_marks(ram, Marks::CLEAN, true);
+    }
+
+    /// Notes a write, within a page, to tracked bytes of which some are clean.
+    #[cold]
+    pub(super) fn note_first_write(&mut self, places: Range<u32>) {
+        let Journal { written, first_writes, .. } = &mut self.journal;
+        let page = (places.start / PAGE_SIZE) as usize;
+        first_writes.resize(first_writes.len().max(page + 1), 0);
+        first_writes[page] += 1;
+        let run = written.last_mut().filter(|last| {
+            (last.end == places.start || last.start == places.end) && (last.start / PAGE_SIZE) as usize == page
+        });
+        let unit = match &run {
+            _ if first_writes[page] >= MOST_FIRST_WRITES => PAGE_SIZE,
+            Some(run) if run.len() >= RUN_BYTES => BLOCK_BYTES,
+            _ => 1,
+        };
+        let places = places.start / unit * unit..places.end.next_multiple_of(unit);
+        match run {
+            Some(run) => *run = run.start.min(places.start)..run.end.max(places.end),
+            None => written.push(places.clone()),
+        }
+        if unit == PAGE_SIZE {
+            first_writes[page] = 0;
+        }
+        self.set_marks(places, Marks::CLEAN, false);
     }
 
     /// Notes a write that does not go to tracked pages of the array.
@@ -126,15 +161,16 @@ impl Memory {
         }
     }
 
-    /// Ends an interval: gives the canonical address of each page written in it, in order.
-    pub fn take_written_pages(&mut self) -> Vec<u32> {
-        let mut pages = std::mem::take(&mut self.journal.device_pages);
+    /// Ends an interval: gives the canonical addresses written in it, and some of their neighbours.
+    pub fn take_written(&mut self) -> Watched {
+        let (pages, places) =
+            (std::mem::take(&mut self.journal.device_pages), std::mem::take(&mut self.journal.written));
         self.journal.recent_pages.fill(u32::MAX);
-        for page in std::mem::take(&mut self.journal.written_pages) {
-            self.track_writes(page * PAGE_SIZE..(page + 1) * PAGE_SIZE);
-            pages.insert((self.journal.addressing.at_place)(page * PAGE_SIZE));
-        }
-        pages.into_iter().collect()
+        self.journal.first_writes.clear();
+        places.iter().for_each(|range| self.set_marks(range.clone(), Marks::CLEAN, true));
+        let starts = places.iter().map(|range| ((self.journal.addressing.at_place)(range.start), range.len() as u32));
+        let pages = pages.into_iter().map(|page| (page, PAGE_SIZE));
+        starts.chain(pages).map(|(start, length)| start..start.saturating_add(length)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The memory map: a flat array of the whole address space, and beside each byte a byte of [`Marks`].
 //!
 //! An access to unmarked bytes is a plain load or store, in the interpreter and in translated code alike. Everything
-//! else hangs on a mark: devices, bus errors, observation, overwritten code, and the record of pages written.
+//! else hangs on a mark: devices, bus errors, observation, overwritten code, and the record of what is written.
 
 mod journal;
 
@@ -39,7 +39,7 @@ bitflags::bitflags! {
         const WATCHED = 32;
         /// The JIT has translated this byte.
         const CODE = 64;
-        /// The page has not been written in this snapshot interval.
+        /// The byte has not been written in this snapshot interval.
         const CLEAN = 128;
 
         const DEVICE = Self::READ_DEVICE.bits() | Self::WRITE_DEVICE.bits();
@@ -230,7 +230,7 @@ impl Memory {
         }
     }
 
-    /// Writes the array, whatever device is there. The page counts as written, and code there is translated afresh.
+    /// Writes the array, whatever device is there. It counts as written, and code there is translated afresh.
     #[inline]
     pub fn poke(&mut self, endian: Endian, width: Width, address: u32, value: u32) {
         if self.marks(width, address).intersects(Marks::CODE | Marks::CLEAN) {
@@ -271,9 +271,7 @@ impl Memory {
         }
         old.copy_from_slice(bytes);
         if all.contains(Marks::CLEAN) {
-            let page = address / PAGE_SIZE;
-            self.set_marks(page * PAGE_SIZE..(page + 1) * PAGE_SIZE, Marks::CLEAN, false);
-            self.journal.written_pages.push(page);
+            self.note_first_write(address..address + bytes.len() as u32);
         }
     }
 
@@ -342,15 +340,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn pages_are_recorded_once_per_interval() {
+    fn a_few_writes_are_recorded_exactly_and_many_by_the_page() {
         let mut memory = Memory::new(16);
         memory.track_writes(0..0x8000);
-        memory.poke(Endian::Little, Width::Word, 0x1FFF, 0xBEEF);
-        memory.poke(Endian::Little, Width::Byte, 0x2004, 1);
-        memory.poke(Endian::Little, Width::Byte, 0x9000, 1);
-        assert_eq!(memory.take_written_pages(), [0x1000, 0x2000]);
-        memory.poke_bytes(0x2000, &[0]);
-        assert_eq!(memory.take_written_pages(), [0x2000]);
+        for address in [0x1FFF, 0x2004, 0x2004, 0x9000] {
+            memory.poke(Endian::Little, Width::Word, address, 0);
+        }
+        assert_eq!(memory.take_written().ranges(), [0x1FFF..0x2001, 0x2004..0x2006]);
+        memory.poke_bytes(0x2004, &[0]);
+        (0x3000..0x4000).step_by(16).for_each(|address| memory.poke_bytes(address, &[0]));
+        assert_eq!(memory.take_written().ranges(), [0x2004..0x2005, 0x3000..0x4000]);
     }
 
     #[test]

@@ -100,7 +100,7 @@ impl Session {
             }
         }
         machine.take_audio(&mut self.audio);
-        machine.take_written_pages();
+        machine.take_written();
         self.audio.clear();
         self.console.clear();
         self.deferred = None;
@@ -179,7 +179,7 @@ impl Session {
         self.console.push_str(&machine.take_console());
         machine.take_audio(&mut self.audio);
         if halt.stop == Stop::Frame && Time::of(&**machine) <= timeline.end() {
-            machine.take_written_pages();
+            machine.take_written();
         }
         Ok(halt)
     }

@@ -8,7 +8,9 @@ use std::fmt::Debug;
 use std::ops::Range;
 
 use fastrand::Rng;
-use undercroft_cpu::{Access, Bus, Clock, Core, Guest, Interest, Marks, Memory, Observer, Transfer, settle};
+use undercroft_cpu::{
+    Access, Bus, Clock, Core, Guest, Interest, Marks, Memory, Observer, PAGE_SIZE, Transfer, Watched, settle,
+};
 use undercroft_jit::{Engine, EngineKind, HOST_HAS_JIT, Skipped};
 
 /// Where the code is, and where most data accesses should go.
@@ -187,7 +189,7 @@ pub fn engines_agree<S: Subject<ALIGNMENT, WINDOWED>, const ALIGNMENT: u32, cons
             }
             if leg % 50 == 49 {
                 assert!(ours.memory.bytes() == theirs.memory.bytes(), "memory differs at {at}");
-                assert_eq!(ours.memory.take_written_pages(), theirs.memory.take_written_pages(), "{at}");
+                assert_eq!(written_pages(&mut ours.memory), written_pages(&mut theirs.memory), "{at}");
             }
             modified += u64::from(before.bytes.iter().zip(code(&reference).bytes).filter(|(a, b)| *a != b).count() > 1);
         }
@@ -201,4 +203,9 @@ pub fn engines_agree<S: Subject<ALIGNMENT, WINDOWED>, const ALIGNMENT: u32, cons
     assert!(heard > 0 && (!HOST_HAS_JIT || !skipped.contains(&0)));
     assert!(modified >= programs, "the code seldom modified itself");
     assert!(!HOST_HAS_JIT || translated * 3 > total, "only {translated} of {total} instructions were translated");
+}
+
+/// Within a page, the record depends on how the writes were divided.
+fn written_pages(memory: &mut Memory) -> Watched {
+    memory.take_written().ranges().iter().map(|range| range.start / PAGE_SIZE..range.end.div_ceil(PAGE_SIZE)).collect()
 }

@@ -7,7 +7,7 @@ mod replay;
 
 use std::time::{Duration, Instant};
 
-use undercroft_cpu::{PAGE_SIZE, Watched};
+use undercroft_cpu::Watched;
 use undercroft_machine::{Input, Machine};
 
 use pool::{Packed, Pool};
@@ -184,9 +184,9 @@ impl Timeline {
     /// Adds what the machine has written to the last stretch.
     pub(super) fn note_written(&mut self, machine: &mut dyn Machine) {
         if self.depth != Depth::LastFrame {
-            let written = machine.take_written_pages().into_iter().map(|page| page..page.saturating_add(PAGE_SIZE));
+            let written = machine.take_written();
             if let Some(last) = self.stretches.last_mut() {
-                last.written = last.written.ranges().iter().cloned().chain(written).collect();
+                last.written = last.written.union(&written);
             }
         }
     }
@@ -237,7 +237,7 @@ impl Timeline {
             let Some(index) = (1..self.stretches.len() - 1).min_by(|a, b| loss(a).total_cmp(&loss(b))) else { return };
             let removed = self.stretches.remove(index);
             let before = &mut self.stretches[index - 1].written;
-            *before = before.ranges().iter().chain(removed.written.ranges()).cloned().collect();
+            *before = before.union(&removed.written);
             self.pool.release(removed.snapshot);
         }
     }
