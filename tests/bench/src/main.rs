@@ -2,11 +2,19 @@
 
 mod compare;
 mod discs;
+mod engines;
 mod memory;
+mod peers;
+mod programs;
+mod race;
 mod start;
 mod table;
+mod tools;
 mod traces;
 mod travel;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 
@@ -19,10 +27,21 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 struct Arguments {
     /// All of them, if none is named
     parts: Vec<Part>,
+    /// The folder of third-party programs; see docs/speed.md
+    #[arg(long, value_name = "DIR")]
+    programs: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Part {
+    /// One C workload after another, beside each peer's fastest mode
+    Race,
+    /// Third-party programs with picture and sound, beside each peer's accurate mode
+    Programs,
+    /// Code that changes itself, beside our interpreter
+    Rewriting,
+    /// The exact hooks for loops, beside the JIT alone
+    Loops,
     /// Starting, identifying, saving and loading
     Start,
     /// Starting a 700 MB disc
@@ -38,8 +57,12 @@ enum Part {
 }
 
 impl Part {
-    fn run(self) -> Result<Table> {
+    fn run(self, programs: Option<&Path>) -> Result<Table> {
         match self {
+            Self::Race => race::run(),
+            Self::Programs => programs::run(programs),
+            Self::Rewriting => engines::rewriting(),
+            Self::Loops => engines::loops(),
             Self::Start => start::run(),
             Self::Discs => discs::run(),
             Self::Memory => memory::run(),
@@ -50,10 +73,17 @@ impl Part {
     }
 }
 
-fn main() -> Result<()> {
-    let named = Arguments::parse().parts;
-    for part in if named.is_empty() { Part::value_variants() } else { &named } {
-        println!("{}", part.run()?);
+fn main() -> ExitCode {
+    let Arguments { parts, programs } = Arguments::parse();
+    let mut status = ExitCode::SUCCESS;
+    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
+        match part.run(programs.as_deref()) {
+            Ok(table) => println!("{table}"),
+            Err(error) => {
+                eprintln!("{part:?} was not measured: {error}");
+                status = ExitCode::FAILURE;
+            }
+        }
     }
-    Ok(())
+    status
 }

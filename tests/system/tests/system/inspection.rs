@@ -25,12 +25,9 @@ fn draw(machine: &mut dyn Machine, frames: usize) -> Frame {
     machine.frame().clone()
 }
 
-/// The picture as memory now has it.
+/// The picture as memory now has it, in colours or in indices.
 fn redrawn(machine: &dyn Machine) -> Frame {
-    machine.draw_without(0).unwrap_or_else(|| {
-        let (indexed, palette) = (machine.indexed_frame().unwrap(), machine.palette());
-        Frame { pixels: indexed.pixels.iter().map(|&index| palette[index as usize]).collect(), ..indexed }
-    })
+    machine.indexed_frame().or_else(|| machine.draw_without(0)).unwrap()
 }
 
 #[test]
@@ -39,15 +36,15 @@ fn a_pixel_changes_with_its_sources() {
         let (name, (columns, rows)) = (rehearsal.machine, rehearsal.status.clone());
         let mut machine = in_the_dungeon(rehearsal);
         let (frame, picture) = (machine.frame().clone(), redrawn(&*machine));
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut changed = 0;
+        let (mut random, mut changed) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..12 {
             let (x, y) = (random.usize(columns.clone()), random.usize(rows.clone()));
             let index = y * frame.width + x;
-            // The ST's rehearsal changes its palette part of the way down.
-            if picture.pixels[index] != frame.pixels[index] {
-                continue;
-            }
+            // A palette may change part of the way down, but in a row each index has one colour.
+            let mut alike =
+                (y * frame.width..).take(frame.width).filter(|&at| picture.pixels[at] == picture.pixels[index]);
+            assert!(alike.all(|at| frame.pixels[at] == frame.pixels[index]), "{name} at {x},{y}");
+
             let source = machine.pixel_sources(x as u32, y as u32).remove(0);
             let mut bytes = vec![0; source.length as usize];
             machine.peek(0, source.address, &mut bytes);
@@ -55,12 +52,10 @@ fn a_pixel_changes_with_its_sources() {
                 machine.input(&Input::Poke { space: 0, address: source.address, bytes }).unwrap();
                 redrawn(&*machine).pixels[index]
             };
-            let other = poke(
-                bytes.iter().map(|byte| if source.role.starts_with("plane") { !byte } else { byte ^ 0x11 }).collect(),
-            );
-            changed += usize::from(other != poke(bytes));
+            let flipped = if source.role.starts_with("plane") { 0xFF } else { 0x11 };
+            changed += usize::from(poke(bytes.iter().map(|byte| byte ^ flipped).collect()) != poke(bytes));
         }
-        assert!(changed >= 8, "{name}: only {changed} pixels changed");
+        assert!(changed >= 10, "{name}: only {changed} pixels changed");
         assert_eq!(machine.pixel_sources(frame.width as u32, 0), []);
     }
 }

@@ -126,7 +126,7 @@ impl Stage {
 
     /// The same from a folder, an archive or an image. A folder that holds a disk to boot stands for that disk.
     pub fn on(&self, medium: &Path, input: &[&str]) -> Options {
-        let Guest { files, launch } = self.rehearsal.guest;
+        let Guest { files, launch, .. } = self.rehearsal.guest;
         let medium = if launch.is_empty() && medium.is_dir() { medium.join(files[0].0) } else { medium.to_owned() };
         let mut options = Options { source: Source::Media(vec![medium]), ..self.demo(input) };
         if self.rehearsal.machine != MachineKind::Saturn {
