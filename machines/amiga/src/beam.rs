@@ -16,11 +16,13 @@ pub struct Beam {
     pub line_start: u64,
     is_long_line: bool,
     pub is_long_frame: bool,
+    /// The line in which ERSY made the counters wait for a genlock that is not there. Only what they read as stops.
+    pub stalled_in: Option<u16>,
 }
 
 impl Beam {
     pub fn new(standard: Standard) -> Self {
-        Self { standard, line: 0, line_start: 0, is_long_line: false, is_long_frame: true }
+        Self { standard, line: 0, line_start: 0, is_long_line: false, is_long_frame: true, stalled_in: None }
     }
 
     pub fn is_valid(&self, standard: Standard, time: u64) -> bool {

@@ -245,12 +245,20 @@ impl Bus for Board {
         self.store(address, width, value as u16, pc);
     }
 
+    fn steady_until(&mut self, Access { address, width, .. }: Access, _value: u32, mask: u32) -> u64 {
+        if self.target(address & ADDRESS_MASK) != Target::Custom {
+            return 0;
+        }
+        let bits = if width == Width::Byte && address.is_multiple_of(2) { mask << 8 } else { mask };
+        self.chips.steady_until(address as u16 & REGISTER_MASK, bits as u16).saturating_mul(CYCLES_PER_SLOT)
+    }
+
     #[inline(always)]
     fn is_contended(&self) -> bool {
         self.is_contended
     }
 
-    #[inline]
+    #[inline(always)]
     fn wait_for_bus(&mut self, Access { address, .. }: Access) {
         let is_chip_ram = CHIP_SPACE.contains(&address);
         if is_chip_ram || SLOW_SPACE.contains(&address) {
@@ -269,7 +277,7 @@ impl InterruptBus for Board {
         self.chips.interrupts.level(self.chips.time)
     }
 
-    /// The vector comes from the last bytes of the ROM, where every Kickstart has the autovectors' numbers.
+    /// On the board, the ROM's last bytes answer. They hold the autovectors' numbers.
     fn acknowledge_interrupt(&mut self, _level: u8) -> Vector {
         Vector::Auto
     }

@@ -2,7 +2,6 @@
 
 use undercroft_cpu::{Direction, Event as Occurrence, EventKind, Maker, Space};
 
-use crate::Standard;
 use crate::audio::{self, Audio};
 use crate::board::Board;
 use crate::chips::{Chips, Event};
@@ -10,6 +9,7 @@ use crate::floppy::{self, Controller};
 use crate::interrupts::Source;
 use crate::map::{ADDRESS_MASK, CUSTOM, ChipView, ROM};
 use crate::registers::*;
+use crate::{NEVER, Standard};
 
 // DMACONR.
 const BBUSY: u16 = 1 << 14;
@@ -31,17 +31,33 @@ impl Chips {
     /// The line and the slot that VPOSR and VHPOSR show.
     #[inline]
     fn beam_counters(&self) -> (u16, u16) {
-        match (self.time + BEAM_LEAD).checked_sub(self.beam.line_end()) {
-            // The line count follows only when the bus's line starts.
-            Some(slot) => (self.beam.line, slot as u16),
-            None => (self.beam.line, u16::from(self.position()) + BEAM_LEAD as u16),
+        let ahead = self.time + BEAM_LEAD;
+        // The line count follows only when the bus's line starts.
+        let slot = ahead.checked_sub(self.beam.line_end()).unwrap_or(ahead - self.beam.line_start);
+        self.beam.stalled_in.map_or((self.beam.line, slot as u16), |line| (line, 0))
+    }
+
+    /// The time before which those bits of a register change only where a slice ends.
+    pub fn steady_until(&self, register: u16, bits: u16) -> u64 {
+        const DSKSYN: u16 = 1 << 12;
+        const AUDIO: u16 = 15 << 7;
+        let next_change = |line_bits: u16| {
+            let lines = 1u32 << line_bits.trailing_zeros();
+            let line = u32::from(self.beam.line + 1).next_multiple_of(lines).min(self.beam.lines().into());
+            self.beam.start_of(line as u16) - 1
+        };
+        match register {
+            VPOSR => next_change(bits << 8),
+            VHPOSR if bits & 0xFF == 0 => next_change(bits >> 8),
+            INTREQR if bits & DSKSYN == 0 && (bits & AUDIO == 0 || self.audio.is_idle()) => NEVER,
+            DMACONR | JOY0DAT | JOY1DAT | ADKCONR | POTGOR | SERDATR | INTENAR => NEVER,
+            _ => 0,
         }
     }
 
     /// What reading a register gives, without what it does.
     #[inline]
     pub fn peek_custom(&self, register: u16) -> u16 {
-        let flag = |holds: bool, bit: u16| if holds { bit } else { 0 };
         match register {
             DMACONR => self.dma.bits() | flag(self.blitter.is_busy(), BBUSY) | flag(!self.blitter.has_made_ones, BZERO),
             VPOSR => {
@@ -180,9 +196,13 @@ impl Board {
         let chips = &mut self.chips;
         chips.video.write(register, value, chips.beam.line, self.painter.as_mut());
         self.slots.is_stale |= !Self::is_inert(register);
-        // Kickstart tries it for a moment, to look for a genlock.
-        if register == BPLCON0 && chips.video.mode.wants_genlock() && !ROM.contains(&(pc & ADDRESS_MASK)) {
-            self.note("external sync (ERSY), for which there is no genlock", pc);
+        if register == BPLCON0 {
+            let (wants_genlock, beam) = (chips.video.mode.wants_genlock(), &mut chips.beam);
+            beam.stalled_in = wants_genlock.then(|| beam.stalled_in.unwrap_or(beam.line));
+            // Firmware tries it for a moment, to look for a genlock.
+            if wants_genlock && !ROM.contains(&(pc & ADDRESS_MASK)) {
+                self.note("external sync (ERSY), for which there is no genlock", pc);
+            }
         }
     }
 

@@ -139,7 +139,7 @@ impl Board {
     /// Comes before anything else reads or writes chip RAM there.
     #[inline(always)]
     pub fn flush_blitter_at(&mut self, address: u32) {
-        if self.chips.blitter.may_touch(address & self.chips.ram_mask()) {
+        if self.chips.blitter.is_busy() && self.chips.blitter.may_touch(address & self.chips.ram_mask()) {
             self.flush_blitter();
         }
     }
@@ -180,32 +180,33 @@ impl Board {
         if slot >= limit || slot < chips.time || slots.is_stale {
             return None;
         }
-        let (mut position, limit) = ((slot - start) as u8, (limit - start) as u8);
-        if !self.is_blitting() {
-            position = (position..limit).find(|&position| slots.is_free(position))?;
-        } else {
-            let (mut left, mut missed) = (chips.blitter.steps_left(), 0);
-            left = left.checked_sub(slots.free_between(chips.position(), position))?;
-            loop {
-                if position == limit || left <= 1 {
-                    return None;
-                }
-                if slots.is_free(position) {
-                    let wants_bus = chips.blitter.wants_bus_with(left);
-                    if wants_bus && missed >= CPU_PATIENCE && !chips.dma.contains(Dma::BLTPRI) {
-                        break;
-                    }
-                    left -= 1;
-                    if !wants_bus {
-                        break;
-                    }
-                }
-                (position, missed) = (position + 1, missed + 1);
-            }
-            self.chips.blitter.take_steps(self.chips.blitter.steps_left() - left);
-        }
+        let (position, limit) = ((slot - start) as u8, (limit - start) as u8);
+        let position = match self.is_blitting() {
+            true => self.share_with_blitter(position, limit)?,
+            false => Some(slots.next_free(position)).filter(|&free| free < limit)?,
+        };
         self.chips.time = start + u64::from(position) + 1;
         Some(self.chips.time - 1)
+    }
+
+    /// Lets the blitter step until it leaves the CPU a slot, if that is before `limit` and the blit goes on.
+    #[inline(never)]
+    fn share_with_blitter(&mut self, wanted: u8, limit: u8) -> Option<u8> {
+        let (chips, slots) = (&mut self.chips, &self.slots);
+        let mut left = chips.blitter.steps_left().checked_sub(slots.free_between(chips.position(), wanted))?;
+        let mut position = slots.next_free(wanted);
+        while position < limit && left > 1 {
+            let wants_bus = chips.blitter.wants_bus_with(left);
+            let gives_way =
+                wants_bus && u32::from(position - wanted) >= CPU_PATIENCE && !chips.dma.contains(Dma::BLTPRI);
+            left -= u32::from(!gives_way);
+            if gives_way || !wants_bus {
+                chips.blitter.take_steps(chips.blitter.steps_left() - left);
+                return Some(position);
+            }
+            position = slots.next_free(position + 1);
+        }
+        None
     }
 
     #[inline(never)]

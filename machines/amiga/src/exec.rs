@@ -26,12 +26,18 @@ const OWN_SEGMENTS: u32 = 3 * 4;
 const CLI_COMMAND_NAME: u32 = 16;
 const CLI_MODULE: u32 = 60;
 
+const JMP_ABSOLUTE: u32 = 0x4EF9;
+
 const MOST_TASKS: usize = 256;
 const LONGEST_NAME: u32 = 255;
 
 impl Board {
     fn byte(&self, address: u32) -> u8 {
         self.peek(address, Width::Byte) as u8
+    }
+
+    fn is_ram(&self, address: u32) -> bool {
+        matches!(map::decode(address, self.chips.hardware, &self.chips.expansion), Target::Ram(_))
     }
 
     fn long(&self, base: u32, offset: u32) -> u32 {
@@ -84,8 +90,11 @@ impl Board {
         };
         // A segment opens with a pointer to the next.
         let base = segment.wrapping_add(4);
+        // AROS starts the handlers that it has in ROM through a segment that is only a jump.
+        if self.long(base, 0) >> 16 == JMP_ABSOLUTE && !self.is_ram(self.long(base, 2)) {
+            return None;
+        }
         let name = path.rsplit(['/', ':']).next().filter(|name| !name.is_empty())?.into();
-        matches!(map::decode(base, self.chips.hardware, &self.chips.expansion), Target::Ram(_))
-            .then_some(Module { name, base })
+        self.is_ram(base).then_some(Module { name, base })
     }
 }

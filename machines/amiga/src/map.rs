@@ -107,6 +107,16 @@ impl<'a> ChipView<'a> {
     pub fn word(self, address: u32) -> u16 {
         u16::from_be_bytes(self.0[(address as usize / 2) & (self.0.len() - 1)])
     }
+
+    #[inline]
+    pub fn read(self, address: u32, words: &mut [u16]) {
+        match self.0[(address as usize / 2) & (self.0.len() - 1)..].get(..words.len()) {
+            Some(block) => words.iter_mut().zip(block).for_each(|(word, &bytes)| *word = u16::from_be_bytes(bytes)),
+            None => {
+                words.iter_mut().zip(0..).for_each(|(word, index)| *word = self.word(address.wrapping_add(2 * index)))
+            }
+        }
+    }
 }
 
 // Offsets in an autoconfig board's space.

@@ -111,6 +111,11 @@ pub fn name(register: u16) -> String {
     name.unwrap_or_else(|| format!("${register:03X}"))
 }
 
+#[inline(always)]
+pub fn flag(holds: bool, bit: u16) -> u16 {
+    if holds { bit } else { 0 }
+}
+
 /// A write to DMACON, INTENA, INTREQ or ADKCON sets the bits that it names if its top bit is set, and else clears them.
 pub fn set_or_clear(bits: u16, value: u16) -> u16 {
     const SET: u16 = 0x8000;

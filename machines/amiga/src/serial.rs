@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::registers::flag;
+
 const RBF: u16 = 1 << 14;
 const TBE: u16 = 1 << 13;
 const TSRE: u16 = 1 << 12;
@@ -20,7 +22,6 @@ pub struct Serial {
 impl Serial {
     /// SERDATR.
     pub fn status(&self, has_received: bool) -> u16 {
-        let flag = |holds: bool, bit: u16| if holds { bit } else { 0 };
         RXD | flag(has_received, RBF) | flag(self.buffer.is_none(), TBE) | flag(!self.is_shifting, TSRE)
     }
 

@@ -39,11 +39,13 @@ pub struct Slots {
     demand: Option<Demand>,
     /// How many free slots come before each position.
     free_before: [u8; POSITIONS],
+    /// The first free slot from each position on.
+    next_free: [u8; POSITIONS],
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        Self { is_stale: true, demand: None, free_before: [0; POSITIONS] }
+        Self { is_stale: true, demand: None, free_before: [0; POSITIONS], next_free: [0; POSITIONS] }
     }
 }
 
@@ -62,6 +64,16 @@ impl Slots {
             *before = count;
             count += u8::from(is_free);
         }
+        let mut next = u8::MAX;
+        for position in (0..POSITIONS).rev() {
+            next = if is_free[position] { position as u8 } else { next };
+            self.next_free[position] = next;
+        }
+    }
+
+    #[inline(always)]
+    pub fn next_free(&self, position: u8) -> u8 {
+        self.next_free[usize::from(position)]
     }
 
     #[inline(always)]
@@ -71,7 +83,7 @@ impl Slots {
 
     #[inline(always)]
     pub fn is_free(&self, position: u8) -> bool {
-        self.free_between(position, position.wrapping_add(1)) != 0
+        self.next_free(position) == position
     }
 
     /// The position just after that many free slots from `from`. The line must have them.

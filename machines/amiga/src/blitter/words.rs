@@ -57,6 +57,7 @@ impl Blitter {
         }
     }
 
+    #[inline(never)]
     fn move_words(&mut self, memory: &mut Memory, ram_mask: u32) {
         // A copy can live in registers.
         let mut blitter = *self;

@@ -11,6 +11,7 @@ use super::Drives;
 use super::drives::Place;
 use crate::interrupts::{Interrupts, Source};
 use crate::map::ChipView;
+use crate::registers::flag;
 
 const CHANNEL: &str = "floppy";
 
@@ -89,12 +90,10 @@ impl Controller {
 
     /// DSKBYTR.
     pub fn status(&self, has_dma: bool) -> u16 {
-        let flags = [
-            (DMAON, has_dma && self.is_transferring()),
-            (DISKWRITE, self.length & WRITE != 0),
-            (WORDEQUAL, self.shifter == self.sync),
-        ];
-        flags.into_iter().filter(|flag| flag.1).fold(self.byte, |status, flag| status | flag.0)
+        self.byte
+            | flag(has_dma && self.is_transferring(), DMAON)
+            | flag(self.length & WRITE != 0, DISKWRITE)
+            | flag(self.shifter == self.sync, WORDEQUAL)
     }
 
     pub fn take_byte(&mut self) {

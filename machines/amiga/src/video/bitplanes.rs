@@ -16,6 +16,9 @@ const UNIT: u16 = 8;
 const EARLIEST_START: u16 = 0x18;
 const LATEST_STOP: u16 = 0xD8;
 
+/// In a line of one plane.
+const MOST_WORDS: usize = 64;
+
 /// Each plane's slot in the fetch of one word.
 const LORES_ORDER: [u16; PLANES] = [7, 3, 5, 1, 6, 2];
 const HIRES_ORDER: [u16; PLANES] = [3, 1, 2, 0, 0, 0];
@@ -107,16 +110,23 @@ impl Bitplanes {
 
     /// Gives Denise the words of those slots.
     pub fn read(&self, fetch: Fetch, slots: &Range<u16>, ram: ChipView, to: &mut Playfield, mode: Mode, scroll: u16) {
-        let words: [_; PLANES] = std::array::from_fn(|plane| fetch.words_in(plane, slots));
-        // Plane 1 is the last of each word, so no other plane is behind it, or more than one word ahead.
-        for word in words[0].start..=words[0].end {
-            for (plane, words) in words.iter().enumerate().take(fetch.planes).filter(|(_, words)| words.contains(&word))
-            {
-                to.latches[plane] = ram.word(self.pointers[plane].wrapping_add(2 * u32::from(word - words.start)));
-            }
-            if word < words[0].end {
-                to.load(fetch.slot(0, word), mode, scroll);
-            }
+        let loads = fetch.words_in(0, slots);
+        let mut buffer = [0; MOST_WORDS];
+        for plane in 0..fetch.planes.max(mode.planes_shown()) {
+            // Plane 1 comes last in each word. So another plane may have had its first word already, or have one more.
+            let fetched = if plane < fetch.planes { fetch.words_in(plane, slots) } else { loads.end..loads.end };
+            let (latched, new) =
+                buffer[loads.start.into()..fetched.end.into()].split_at_mut((fetched.start - loads.start).into());
+            latched.fill(to.latches[plane]);
+            ram.read(self.pointers[plane], new);
+            to.latches[plane] = new.last().copied().unwrap_or(to.latches[plane]);
+            to.shift_out(
+                plane,
+                &buffer[loads.start.into()..loads.end.into()],
+                fetch.slot(0, loads.start),
+                mode,
+                scroll,
+            );
         }
     }
 

@@ -103,11 +103,10 @@ impl Painter {
         if stretch.is_empty() {
             return;
         }
-        if open.is_empty() && !video.mode.is_ham() {
-            return row[columns(&stretch)].fill([video.colours[0]; 2]);
-        }
-        colour(&mut row[columns(&stretch)], self.playfield.numbers(&stretch), video, &mut self.held);
         let open = if open.is_empty() { stretch.end..stretch.end } else { open };
+        // A held colour is modified under the border too.
+        let coloured = if video.mode.is_ham() { &stretch } else { &open };
+        colour(&mut row[columns(coloured)], self.playfield.numbers(coloured), video, &mut self.held);
         for border in [stretch.start..open.start, open.end..stretch.end] {
             row[columns(&border)].fill([video.colours[0]; 2]);
         }
@@ -220,12 +219,28 @@ fn colour(pixels: &mut [Pair], numbers: &[[u8; 2]], video: &Video, held: &mut u1
         });
     } else if mode.is_dual() {
         let table = &DUAL[usize::from(video.priority & PF2PRI != 0)];
-        look_up(pixels, numbers, mode.is_hires(), |number| palette(table[usize::from(number % 64)]));
+        look_up_through_table(pixels, numbers, mode.is_hires(), |number| palette(table[usize::from(number % 64)]));
     } else if mode.planes_shown() == PLANES {
         let either = |number| if number < 32 { palette(number) } else { half_bright(palette(number)) };
-        look_up(pixels, numbers, mode.is_hires(), either);
+        look_up_through_table(pixels, numbers, mode.is_hires(), either);
     } else {
-        look_up(pixels, numbers, mode.is_hires(), palette);
+        look_up_through_table(pixels, numbers, mode.is_hires(), palette);
+    }
+}
+
+/// In a long stretch it pays to work out each number's colour first.
+#[inline(always)]
+fn look_up_through_table(pixels: &mut [Pair], numbers: &[[u8; 2]], is_hires: bool, colour: impl Fn(u8) -> u16) {
+    const NUMBERS: usize = 1 << PLANES;
+    if pixels.len() < 2 * NUMBERS {
+        return look_up(pixels, numbers, is_hires, colour);
+    }
+    let table: [Pair; NUMBERS] = std::array::from_fn(|number| [colour(number as u8); 2]);
+    let pair = |number: u8| table[usize::from(number) % NUMBERS];
+    if is_hires {
+        look_up(pixels, numbers, true, |number| pair(number)[0]);
+    } else {
+        pixels.iter_mut().zip(numbers).for_each(|(pixel, numbers)| *pixel = pair(numbers[0]));
     }
 }
 

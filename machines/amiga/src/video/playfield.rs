@@ -12,19 +12,19 @@ const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 /// Planes 1, 3 and 5, which are the first of dual playfields.
 pub const ODD_PLANES: u8 = 0x15;
 
-/// For each value, its bits from the top, each repeated so that they fill eight bytes.
-const fn spread<const VALUES: usize>() -> [u64; VALUES] {
-    let (mut table, mut index, bits) = ([0; VALUES], 0, VALUES.ilog2() as usize);
-    while index < 8 * VALUES {
-        let (value, byte) = (index / 8, index % 8);
-        table[value] |= ((value >> (bits - 1 - byte * bits / 8) & 1) as u64) << (8 * byte);
+/// For each byte, its bits from the top, each in `PARTS` bytes of its own.
+const fn spread<const PARTS: usize>() -> [[u64; PARTS]; 256] {
+    let (mut table, mut index) = ([[0; PARTS]; 256], 0);
+    while index < 256 * 8 * PARTS {
+        let (value, byte) = (index / (8 * PARTS), index % (8 * PARTS));
+        table[value][byte / 8] |= ((value >> (7 - byte / PARTS) & 1) as u64) << (8 * (byte % 8));
         index += 1;
     }
     table
 }
 
-static LORES: [u64; 16] = spread();
-static HIRES: [u64; 256] = spread();
+static LORES: [[u64; 2]; 256] = spread();
+static HIRES: [[u64; 1]; 256] = spread();
 
 /// The `x` at which the odd (0) or even (1) planes of a word show, when its plane 1 came in that slot. The shifters
 /// load when the beam's low bits next match BPLCON1.
@@ -56,32 +56,32 @@ impl Playfield {
     }
 
     /// Shifts the latches out, as plane 1's arrival in that slot makes Denise do.
-    #[inline]
     pub fn load(&mut self, slot: u16, mode: Mode, scroll: u16) {
-        for group in 0..2 {
-            let x = shown_at(slot, group, mode, scroll);
-            if mode.is_hires() {
-                self.place::<2>(x, group, mode, |word, part| HIRES[usize::from(word >> (8 - 8 * part) & 255)]);
-            } else {
-                self.place::<4>(x, group, mode, |word, part| LORES[usize::from(word >> (12 - 4 * part) & 15)]);
-            }
-        }
+        (0..PLANES).for_each(|plane| self.shift_out(plane, &[self.latches[plane]], slot, mode, scroll));
     }
 
-    /// Converts eight pixels at a time.
-    #[inline(always)]
-    fn place<const PARTS: usize>(&mut self, x: u16, group: usize, mode: Mode, spread: impl Fn(u16, usize) -> u64) {
-        let mut parts = [0; PARTS];
-        for plane in [group, group + 2, group + 4].into_iter().filter(|&plane| plane < mode.planes_shown()) {
-            (0..PARTS).for_each(|part| parts[part] |= spread(self.latches[plane], part) << plane);
-        }
-        let others = EACH_BYTE * u64::from(ODD_PLANES << (1 - group));
-        for (bytes, part) in self.numbers[2 * usize::from(x)..][..8 * PARTS].as_chunks_mut().0.iter_mut().zip(parts) {
-            *bytes = (u64::from_le_bytes(*bytes) & others | part).to_le_bytes();
+    /// Shows a run of one plane's words, for the first of which plane 1 came in that slot.
+    #[inline]
+    pub fn shift_out(&mut self, plane: usize, words: &[u16], slot: u16, mode: Mode, scroll: u16) {
+        if plane < mode.planes_shown() {
+            let pixels = self.numbers[2 * usize::from(shown_at(slot, plane % 2, mode, scroll))..].as_chunks_mut().0;
+            if mode.is_hires() { place(pixels, plane, words, &HIRES) } else { place(pixels, plane, words, &LORES) }
         }
     }
 
     pub fn clear(&mut self) {
         self.numbers.fill(0);
+    }
+}
+
+/// Sets one plane's bit in eight pixels at a time.
+#[inline(always)]
+fn place<const PARTS: usize>(pixels: &mut [[u8; 8]], plane: usize, words: &[u16], spread: &[[u64; PARTS]; 256]) {
+    for (halves, word) in pixels.as_chunks_mut::<PARTS>().0.as_chunks_mut::<2>().0.iter_mut().zip(words) {
+        for (parts, byte) in halves.iter_mut().zip(word.to_be_bytes()) {
+            let bits = spread[usize::from(byte)];
+            let merged = |part: usize| u64::from_le_bytes(parts[part]) & !(EACH_BYTE << plane) | bits[part] << plane;
+            *parts = std::array::from_fn(|part| merged(part).to_le_bytes());
+        }
     }
 }
