@@ -21,6 +21,7 @@ const FAST: u32 = 1 << 31;
 const WITHOUT_FLAGS: u32 = (1 << 29) - 1;
 /// All that a 68000 can address.
 const MOST_BYTES: u32 = 1 << 24;
+const MOST_HUNKS: u32 = 1 << 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Executable {
@@ -75,6 +76,9 @@ impl Executable {
         }
         let mut file = Reader::new("the AmigaDOS program", bytes);
         let [_, _, _, first, last] = file.longs()?;
+        if last.saturating_sub(first) >= MOST_HUNKS {
+            return Err(FormatError(format!("damaged AmigaDOS program: it lists more than {MOST_HUNKS} hunks")));
+        }
         let mut hunks: Vec<_> = (first..=last).map(|_| Hunk::declared(&mut file)).collect::<Result<_>>()?;
         for hunk in &mut hunks {
             hunk.read(&mut file)?;

@@ -117,12 +117,15 @@ impl Kind {
 /// Why a file that starts like this cannot be opened, if its format is one that games are often kept in.
 pub(crate) fn unsupported(head: &[u8]) -> Option<FormatError> {
     const UNPACK: &str = "unpack it first";
-    const MARKS: [(usize, &[u8], &str, &str); 8] = [
+    const MARKS: [(usize, &[u8], &str, &str); 11] = [
         (0, b"Rar!\x1A\x07", "RAR archives", UNPACK),
         (2, b"-lh5-", "LHA archives", UNPACK),
         (257, b"ustar", "tar archives", UNPACK),
         (0, b"\xFD7zXZ\0", "xz files", UNPACK),
         (4, b"1AY&SY", "bzip2 files", UNPACK),
+        (0, b"LZX\0", "LZX archives", UNPACK),
+        (0, b"DMS!", "DMS archives", "unpack it to an ADF with xdms first"),
+        (0, b"HXCPICFE", "HFE images", "convert it to SCP for the Amiga, or STX for the ST"),
         (0, b"ECM\0", "ECM files", "decode it with unecm first"),
         (0, b"MEDIA DESCRIPTOR", "MDS sheets", "convert the disc to CUE and BIN"),
         (0, b"[CloneCD]", "CCD sheets", "convert the disc to CUE and BIN"),

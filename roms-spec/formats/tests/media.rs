@@ -199,6 +199,8 @@ fn bad_files_are_refused_with_the_cause() {
         ("cut.7z", &seven_zip_of(&[("a", b"a")])[..40], "truncated 7z"),
         ("cut.gz", &gzip_of(&exe())[..30], "truncated"),
         ("game.zip", b"Rar!\x1A\x07\0", "RAR archives are not supported"),
+        ("game.adf", b"DMS! PRO", "DMS archives are not supported"),
+        ("many", b"\0\0\x03\xF3\0\0\0\0\0\0\0\0\0\0\0\0\xFF\xFF\xFF\xFF", "more than 65536 hunks"),
         ("big.com", &[0; 70_000], "too large for a COM file"),
         ("empty.com", b"", "empty"),
         ("notes.exe", b"some text", "not a program"),

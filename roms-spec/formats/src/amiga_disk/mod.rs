@@ -75,14 +75,11 @@ impl Disk {
             Some(Format::Ipf) => ipf::read(bytes),
             Some(Format::Scp) => scp::read(bytes),
             None if !has_adf_size(bytes) => Err(FormatError::new("not an ADF, IPF or SCP image of an Amiga disk")),
-            _ if bytes.len() > TRACKS * TRACK_BYTES => {
+            _ if bytes.len() / TRACK_BYTES > TRACKS => {
                 Err(FormatError::new("a high-density or hard disk image, which an Amiga 500's drive cannot read"))
             }
-            _ if !bytes.len().is_multiple_of(SECTOR_SIZE) => Err(FormatError::truncated(
-                "an ADF",
-                ADF_BYTES.max(bytes.len().next_multiple_of(TRACK_BYTES)),
-                bytes.len(),
-            )),
+            // What follows the last whole track is a transfer's padding, or a tool's note.
+            _ if bytes.len() > ADF_BYTES => Ok(Self::from_sectors(&bytes[..bytes.len() - bytes.len() % TRACK_BYTES])),
             _ => Ok(Self::from_sectors(bytes)),
         }
     }

@@ -247,3 +247,11 @@ fn damaged_files_are_refused_or_read_without_panic() {
         }
     }
 }
+
+#[test]
+fn an_adf_may_end_anywhere() {
+    let (blank, image) = (Disk::blank(), Disk::blank().sectors());
+    for bytes in [[&image[..], &[0x1A; 77]].concat(), image[..ADF_BYTES - 77].to_vec()] {
+        assert!(Disk::parse(&bytes).unwrap() == blank);
+    }
+}
