@@ -57,6 +57,8 @@ pub enum Command {
     Capture(crate::capture::Capture),
     /// Find where two traces, pictures, dumps or capture folders differ, or where a run is most like one
     Compare(crate::compare::Compare),
+    /// Stop, rewind and question a run
+    Debug(crate::debug::Debug),
     /// Say what something is, which title and edition, and what is missing
     Identify {
         #[arg(required = true)]

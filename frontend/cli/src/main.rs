@@ -3,6 +3,7 @@
 mod arguments;
 mod capture;
 mod compare;
+mod debug;
 mod extract;
 mod headless;
 mod progress;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         Command::Trace(trace) => trace.run(),
         Command::Capture(capture) => capture.run(),
         Command::Compare(compare) => compare.run(),
+        Command::Debug(debug) => debug.run(),
         Command::Identify { paths, json } => identify(&paths, json),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -28,7 +28,7 @@ pub struct Blueprint {
     program: Option<MediumHash>,
     disks: Vec<MediumHash>,
     second_disk: Option<usize>,
-    symbols: Symbols,
+    pub(crate) symbols: Symbols,
 }
 
 /// One of the disks that can go in a drive.
@@ -214,7 +214,7 @@ impl Blueprint {
 
     /// This game's place in a saves folder, by its title or its content and never by where it is. Any of its programs
     /// or disks finds a place that is in use, so that a set-up program shares its game's, and new files lose nothing.
-    pub(crate) fn saves_folder(&self, saves: &Path) -> PathBuf {
+    pub fn saves_folder(&self, saves: &Path) -> PathBuf {
         if let Some(title) = &self.mount.title {
             return saves.join(&title.id);
         }

@@ -12,7 +12,7 @@ mod program;
 mod symbols;
 
 pub use disassembly::{Flow, Instruction, LONGEST_INSTRUCTION, Shape, advance, disassemble, linear, pc_text, shape};
-pub use import::{Imported, Placing};
+pub use import::{Imported, Placing, text};
 pub use labels::Label;
 pub use layout::{FileOffset, Layout, Location, Offset, Resident};
 pub use program::same_name;

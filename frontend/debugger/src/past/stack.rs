@@ -49,10 +49,12 @@ impl Study<'_> {
         let (mut rerun, _) = self.replay_before(end, REPLAYED_CYCLES)?;
         let mut calls = Calls::new(rerun.replay.machine(), 1 << cpu);
         while rerun.advance(end.moment, Some(&mut calls))? != Leg::Arrived {}
+        // At the history's end, a replay stops short of offering the next instruction.
+        let here = rerun.replay.here();
         let view = self.spare.cpus().swap_remove(cpu);
         let tracker = &mut calls.trackers[cpu];
         let registers = registers_of(&view);
-        if !matches!(end.moment, undercroft::Moment::Instruction { cpu: paused, .. } if paused == cpu) {
+        if !matches!(here, undercroft::Moment::Instruction { cpu: paused, .. } if paused == cpu) {
             tracker.arrive(view.pc);
         }
         if tracker.open.is_empty() {

@@ -12,7 +12,7 @@ mod watch;
 use undercroft_machine::{Core, Frame, Machine};
 use undercroft_symbols::{Structure, Symbol, Symbols};
 
-pub use place::{Place, Record, Target};
+pub use place::{Anchor, Place, Record, Target};
 pub use watch::Watch;
 
 use crate::Result;
@@ -151,6 +151,28 @@ impl Expression {
 
     pub fn value_with(&self, machine: &dyn Machine, picture: Option<&Frame>) -> Option<i64> {
         self.evaluate(&self.root, machine, picture)
+    }
+
+    /// Whether it is a comparison or joins some, and so is no address.
+    pub fn is_condition(&self) -> bool {
+        use Operator::{And, AtLeast, AtMost, Equal, Greater, Less, Or, Unequal};
+        matches!(
+            self.root,
+            Node::Not(_) | Node::Binary(Or | And | Equal | Unequal | Less | AtMost | Greater | AtLeast, _)
+        )
+    }
+
+    pub fn is_hash(&self) -> bool {
+        matches!(self.root, Node::Hash(_))
+    }
+
+    /// The left side of each comparison, as it was written.
+    pub fn compared(&self) -> impl Iterator<Item = &str> {
+        self.operands.iter().map(|(written, _)| &**written)
+    }
+
+    pub fn uses_pc(&self) -> bool {
+        self.uses.pc
     }
 
     pub fn uses_picture(&self) -> bool {

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use undercroft_machine::Machine;
-use undercroft_symbols::{Expected, Signature};
+use undercroft_symbols::{Signature, Symbol};
 
+use super::evaluate::Facts;
 use super::names::field_at;
 use super::{Expression, Node, Operator};
 
@@ -14,6 +15,31 @@ pub struct Place {
     pub address: u32,
     /// If the expression or its symbol says.
     pub length: Option<u32>,
+}
+
+/// A place that moves with its program.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    pub symbol: Option<Symbol>,
+    /// From the symbol, or else from zero.
+    pub offset: i64,
+    pub space: usize,
+    pub length: Option<u32>,
+}
+
+impl Anchor {
+    /// Wherever it is or may turn up, with what shows that its program is there. Empty if the system has yet to load
+    /// that program.
+    pub fn places(&self, machine: &dyn Machine) -> Vec<(Place, Option<Signature>)> {
+        let Self { symbol, offset, space, length } = self;
+        let place = |base: u32| Place { space: *space, address: base.wrapping_add(*offset as u32), length: *length };
+        match symbol {
+            Some(symbol) => {
+                symbol.sites(machine).into_iter().map(|site| (place(site.address), site.signature)).collect()
+            }
+            None => vec![(place(0), None)],
+        }
+    }
 }
 
 /// What an assignment would change.
@@ -98,28 +124,25 @@ impl Expression {
         self.root.symbol().is_some() || matches!(self.root, Node::Pc | Node::In(..) | Node::Record(..))
     }
 
-    /// Wherever its bytes are or may turn up, with what shows that their program is there. For a `pointed` place, see
-    /// [`pointed_place`](Self::pointed_place). Empty if the system has yet to load the program.
-    pub fn expected_places(&self, machine: &dyn Machine, pointed: bool) -> Vec<(Place, Option<Signature>)> {
-        let is_pointer = pointed && matches!(self.root, Node::Memory { .. });
+    /// Its [`place`](Self::place), or its [`pointed_place`](Self::pointed_place), with all but a symbol fixed as it is
+    /// now. That symbol's program need not be loaded.
+    pub fn anchor(&self, machine: &dyn Machine, pointed: bool) -> Option<Anchor> {
+        let is_pointer = pointed && matches!(self.root, Node::Memory { .. } | Node::Member(..));
         let (address, length) = if is_pointer { (&self.root, None) } else { self.root.bytes() };
-        let (space, length) = (address.space().unwrap_or(self.space), length.or_else(|| self.symbol_size()));
-        let Some(index) = address.symbol() else {
-            return self.at(address, machine).map(|place| (Place { length, ..place }, None)).into_iter().collect();
-        };
-        let mut symbols = self.locate_symbols(machine);
-        let place = |Expected { address: site, signature }| {
-            symbols[index] = Some(site);
-            let facts =
-                super::evaluate::Facts { machine: Some(machine), ..self.facts(machine.cpus()[self.cpu].pc, &symbols) };
-            Some((Place { space, address: facts.value(address)?.try_into().ok()?, length }, signature))
-        };
-        self.symbols[index].sites(machine).into_iter().filter_map(place).collect()
+        let (mut symbols, base) = (self.locate_symbols(machine), address.symbol());
+        base.iter().for_each(|&index| symbols[index] = Some(0));
+        let facts = Facts { machine: Some(machine), ..self.facts(machine.cpus()[self.cpu].pc, &symbols) };
+        Some(Anchor {
+            symbol: base.map(|index| self.symbols[index].clone()),
+            offset: facts.value(address)?,
+            space: address.space().unwrap_or(self.space),
+            length: length.or_else(|| self.symbol_size()),
+        })
     }
 
-    /// Whether its place moves with a program.
-    pub fn follows_a_program(&self) -> bool {
-        self.root.bytes().0.symbol().is_some()
+    /// Its [`anchor`](Self::anchor)'s [`places`](Anchor::places).
+    pub fn expected_places(&self, machine: &dyn Machine, pointed: bool) -> Vec<(Place, Option<Signature>)> {
+        self.anchor(machine, pointed).map_or_else(Vec::new, |anchor| anchor.places(machine))
     }
 
     /// `None` if it is not something that can be assigned, or if its place is unknown.

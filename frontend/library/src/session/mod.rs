@@ -205,6 +205,16 @@ impl Session {
         self.draws_frames = on;
     }
 
+    /// In place of the [`Blueprint`]'s own.
+    pub fn set_symbols(&mut self, symbols: undercroft_symbols::Symbols) {
+        self.blueprint.symbols = symbols;
+    }
+
+    /// Turns the drawing of every frame on or off, which changes no result. Gives what it was.
+    pub fn set_rendering(&mut self, is_on: bool) -> bool {
+        std::mem::replace(&mut self.options.render_all, is_on)
+    }
+
     /// Where the machine stands.
     pub fn here(&self) -> Moment {
         self.position.pacer.here(&*self.machine)

@@ -67,6 +67,24 @@ pub(super) fn check<'a>(options: &Options, media: &[PathBuf], inputs: impl Itera
     Ok(())
 }
 
+impl super::Session {
+    /// Refuses a path that cannot be written, or that is part of the media or another file that this run uses.
+    pub fn check_output(&self, path: &Path) -> Result<()> {
+        if files::is_device(path) {
+            return Ok(());
+        }
+        let resolved = files::resolve(path).about("its folder cannot be reached").about_file(path)?;
+        let Options { input, firmware, restore, record, wav, .. } = &self.options;
+        let mut used = [input, restore, record, wav].into_iter().flatten().chain(firmware);
+        if used.any(|used| used.canonicalize().is_ok_and(|used| used == resolved)) {
+            refuse!("{}: this run already reads or writes that file; choose another name", path.display());
+        }
+        let media: Vec<_> = self.blueprint.paths().iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let kind = if Kind::State.made(&resolved) { Kind::State } else { Kind::Picture };
+        check_one(kind, &resolved, &media).about_file(path)
+    }
+}
+
 fn check_one(kind: Kind, path: &Path, media: &[PathBuf]) -> Result<()> {
     if let Ok(existing) = path.metadata() {
         if existing.is_dir() {

@@ -71,7 +71,7 @@ impl Value {
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark.
-pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text),
         _ => Err(SymbolError::new("it is not UTF-8 text; save it as UTF-8")),

@@ -41,6 +41,7 @@ pub fn read_event(source: u64, address: u32, length: usize) -> Event {
         ("sector", sector),
         ("address", address.into()),
         ("length", length as u64),
+        ("source", source),
     ];
     Event::new(EventKind::DiskRead, "floppy", fields)
 }
