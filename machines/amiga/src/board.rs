@@ -101,12 +101,13 @@ impl Board {
                 Event::CiaB => self.wire_cia(1, due),
                 Event::Serial => self.shift_serial(due),
                 Event::Keyboard => {
-                    if let Some(byte) = self.chips.keyboard.wake(due) {
+                    if let Some(byte) = self.chips.keyboard.wake(due, self.chips.cias[0].owes_serial()) {
                         self.chips.cias[0].receive(byte);
                         self.pass_on_cia_interrupt(0, due);
                     }
                     self.wire_keyboard();
                 }
+                Event::Swap => self.change_drives(|chips| chips.drives.finish_swaps()),
                 Event::Index => {
                     self.chips.cias[1].pulse_flag();
                     self.pass_on_cia_interrupt(1, due);

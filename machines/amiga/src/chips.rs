@@ -27,6 +27,8 @@ pub enum Event {
     Serial,
     Keyboard,
     Index,
+    /// A drive that lost a disk has been empty for long enough.
+    Swap,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -100,6 +102,11 @@ impl Chips {
     /// The slots that a disk takes to turn.
     pub fn turn(&self) -> u64 {
         self.hardware.standard.slots_per_second() / 5
+    }
+
+    #[inline]
+    pub fn is_disk_running(&self) -> bool {
+        self.disk.is_transferring() || self.drives.passing().is_some()
     }
 
     /// The form in which they are saved and shown: the timers, which run lazily, have caught up.

@@ -9,7 +9,7 @@ use crate::floppy::{self, Controller};
 use crate::interrupts::Source;
 use crate::map::{ADDRESS_MASK, CUSTOM, ChipView, ROM};
 use crate::registers::*;
-use crate::{NEVER, Standard};
+use crate::{CYCLES_PER_SLOT, NEVER, Standard};
 
 // DMACONR.
 const BBUSY: u16 = 1 << 14;
@@ -39,7 +39,6 @@ impl Chips {
 
     /// The time before which those bits of a register change only where a slice ends.
     pub fn steady_until(&self, register: u16, bits: u16) -> u64 {
-        const DSKSYN: u16 = 1 << 12;
         const AUDIO: u16 = 15 << 7;
         let next_change = |line_bits: u16| {
             let lines = 1u32 << line_bits.trailing_zeros();
@@ -49,7 +48,7 @@ impl Chips {
         match register {
             VPOSR => next_change(bits << 8),
             VHPOSR if bits & 0xFF == 0 => next_change(bits >> 8),
-            INTREQR if bits & DSKSYN == 0 && (bits & AUDIO == 0 || self.audio.is_idle()) => NEVER,
+            INTREQR if !self.is_disk_running() && (bits & AUDIO == 0 || self.audio.is_idle()) => NEVER,
             DMACONR | JOY0DAT | JOY1DAT | ADKCONR | POTGOR | SERDATR | INTENAR => NEVER,
             _ => 0,
         }
@@ -96,7 +95,10 @@ impl Board {
             DMACONR if !self.chips.blitter.has_made_ones => self.flush_blitter(),
             CLXDAT => self.run_video(),
             DSKBYTR => self.run_disk(),
-            INTREQR => self.run_audio(),
+            INTREQR => {
+                self.run_audio();
+                self.run_disk();
+            }
             _ => {}
         }
         let value = self.chips.peek_custom(register);
@@ -248,9 +250,11 @@ impl Board {
     #[inline]
     pub fn run_disk(&mut self) {
         let time = self.chips.time;
-        if self.chips.disk.is_transferring() || self.chips.drives.passing().is_some() {
+        if self.chips.is_disk_running() {
             self.flush_blitter();
             self.with_disk(|disk, wires| disk.run(time, wires));
+            // In the middle of a line it may have interrupted before the deadline.
+            self.clock.stop_by(self.chips.interrupts.next_arrival(time).saturating_mul(CYCLES_PER_SLOT));
         } else {
             self.chips.disk.idle_until(time);
         }

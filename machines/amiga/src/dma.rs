@@ -249,8 +249,8 @@ impl Board {
         let limit = target.min(self.copper_due());
         let is_quiet = limit >= beam.line_end()
             && self.painter.is_none()
-            && !(self.is_blitting() || chips.video.is_busy() || chips.disk.is_transferring())
-            && (chips.audio.is_idle() && chips.drives.passing().is_none())
+            && !(self.is_blitting() || chips.video.is_busy() || chips.is_disk_running())
+            && chips.audio.is_idle()
             && !(chips.dma.allows(Dma::SPREN) && chips.video.sprites.slots(beam) != 0);
         if is_quiet {
             let line = beam.line_at(limit).min(self.next_marked_line()).min(chips.video.next_window_edge(beam.line));

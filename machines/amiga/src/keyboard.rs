@@ -112,9 +112,15 @@ impl Keyboard {
     }
 
     /// Gives the byte that has arrived, if one has: the code, turned so that its top bit is last, and inverted.
-    pub fn wake(&mut self, time: u64) -> Option<u8> {
+    ///
+    /// A real keyboard sends a code again until it is answered. So we wait for as long as its interrupt `is_pending`.
+    pub fn wake(&mut self, time: u64, is_pending: bool) -> Option<u8> {
         if self.line != Line::Sending {
-            self.send_next(time);
+            if is_pending {
+                self.due = Some(time + HANDSHAKE_SLOTS)
+            } else {
+                self.send_next(time)
+            }
             return None;
         }
         (self.line, self.due) = (Line::AwaitingHandshake, Some(time + HANDSHAKE_SLOTS));

@@ -242,7 +242,7 @@ impl Machine for Amiga {
             Input::MouseButton { button, down } => chips.mouse.press(button, down),
             Input::MouseMove { dx, dy } => chips.mouse.move_by(dx, dy),
             Input::MouseTo { x, y } => chips.mouse.move_to(chips.video.pointer_place(x, y)),
-            Input::Disk { drive, disk } => board.change_drives(|chips| chips.drives.insert(drive, disk))?,
+            Input::Disk { drive, disk } => board.insert_disk(drive, disk)?,
             Input::Console(ref text) => self.progress.pipe.write(text, encode_character),
             Input::ConsoleEnd => self.progress.pipe.close(),
             Input::SetRegister { register, value, .. } => self.cpu.set_register(register, value, &board.memory),

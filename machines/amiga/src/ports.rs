@@ -9,6 +9,7 @@
 //! | Interrupt | PORTS, level 2 | EXTER, level 6 |
 
 use undercroft_cpu::Marks;
+use undercroft_machine::MediaError;
 
 use crate::board::Board;
 use crate::chips::{Chips, Event};
@@ -20,6 +21,8 @@ const OVL: u8 = 1;
 const LED: u8 = 1 << 1;
 const FIR0: u8 = 1 << 6;
 const FIR1: u8 = 1 << 7;
+
+const SWAP_SECONDS: u64 = 2;
 
 fn is_selected(cia: usize, address: u32) -> bool {
     address >> (12 + cia) & 1 == 0
@@ -91,6 +94,9 @@ impl Board {
             if written.wants_timers_on_port_b() {
                 self.note("a CIA timer's output on port B", pc);
             }
+            if written.counts_cnt() {
+                self.note("a CIA timer that counts pulses of CNT", pc);
+            }
             if cia == 0 {
                 self.replace_cia_a(written);
             } else {
@@ -129,6 +135,13 @@ impl Board {
 
     pub fn drive_floppies(&mut self) {
         self.change_drives(|chips| chips.drives.set_port(chips.cias[1].output(PRB), chips.time));
+    }
+
+    pub fn insert_disk(&mut self, drive: usize, disk: Option<usize>) -> Result<(), MediaError> {
+        self.change_drives(|chips| chips.drives.insert(drive, disk))?;
+        let chips = &mut self.chips;
+        chips.scheduler.set(Event::Swap, Some(chips.time + SWAP_SECONDS * chips.hardware.standard.slots_per_second()));
+        Ok(())
     }
 
     /// Surrounds anything that may put another track, or none, under the head.

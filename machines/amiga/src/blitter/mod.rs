@@ -116,9 +116,11 @@ pub struct Blitter {
 impl Blitter {
     pub fn is_valid(&self) -> bool {
         let Job { width, words, words_done, steps_per_word, steps_left, .. } = self.job;
-        !self.is_busy()
-            || (width > 0 && (1..=PATTERN_STEPS).contains(&steps_per_word) && words <= MOST_WORDS)
-                && (words_done <= words && steps_left <= LEAD_IN + words * steps_per_word)
+        if !self.is_busy() {
+            return words_done == words;
+        }
+        (width > 0 && (1..=PATTERN_STEPS).contains(&steps_per_word) && words <= MOST_WORDS)
+            && (words_done <= words && steps_left <= LEAD_IN + words * steps_per_word)
     }
 
     #[inline(always)]

@@ -150,6 +150,11 @@ impl Cia {
         self.mask & SP != 0
     }
 
+    /// Whether a byte has interrupted, and has yet to be seen to.
+    pub fn owes_serial(&self) -> bool {
+        self.flags & self.mask & SP != 0
+    }
+
     pub fn receive(&mut self, byte: u8) {
         if !self.is_sending() {
             self.serial = byte;
@@ -159,6 +164,12 @@ impl Cia {
 
     pub fn wants_timers_on_port_b(&self) -> bool {
         self.timers.iter().any(|timer| timer.control & PBON != 0)
+    }
+
+    pub fn counts_cnt(&self) -> bool {
+        let [a, b] = &self.timers;
+        let counts = |timer: &Timer| timer.pulses_left().is_some() && timer.control & INMODE_CNT != 0;
+        counts(a) || counts(b) && b.control & INMODE_TIMER_A == 0
     }
 
     /// A port's pins. Those that it does not drive float high.

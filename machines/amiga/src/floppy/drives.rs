@@ -53,6 +53,9 @@ pub struct Drive {
     cylinder: u8,
     /// An index into the floppies.
     pub disk: Option<usize>,
+    /// Whether the disk is still on its way in, so that to the hardware the drive is empty.
+    #[serde(default)]
+    is_swapping: bool,
     pub swaps: u64,
     /// When the motor, if it is on, is up to speed.
     ready_at: Option<u64>,
@@ -61,8 +64,12 @@ pub struct Drive {
 }
 
 impl Drive {
+    fn seated(&self) -> Option<usize> {
+        self.disk.filter(|_| !self.is_swapping)
+    }
+
     pub fn seek(&mut self, cylinder: u8) {
-        (self.cylinder, self.knows_disk) = (cylinder.min(LAST_CYLINDER), self.disk.is_some());
+        (self.cylinder, self.knows_disk) = (cylinder.min(LAST_CYLINDER), self.seated().is_some());
     }
 
     /// Says whether it was on.
@@ -114,7 +121,8 @@ impl Drives {
             && self.each.iter().all(fits)
     }
 
-    /// A disk that is in another drive comes out of it.
+    /// A disk that is in another drive comes out of it. One that takes another's place is seated only by
+    /// [`finish_swaps`](Self::finish_swaps): a step with it in would hide the change from a program yet to look.
     pub fn insert(&mut self, number: usize, disk: Option<usize>) -> Result<(), MediaError> {
         let (drives, disks) = (self.each.len(), self.floppies.len());
         if number >= drives {
@@ -125,11 +133,16 @@ impl Drives {
         }
         for (index, drive) in self.each.iter_mut().enumerate() {
             if index == number || disk.is_some() && drive.disk == disk {
+                drive.is_swapping |= drive.disk.is_some();
                 drive.disk = disk.filter(|_| index == number);
                 (drive.swaps, drive.knows_disk) = (drive.swaps.wrapping_add(1), false);
             }
         }
         Ok(())
+    }
+
+    pub fn finish_swaps(&mut self) {
+        self.each.iter_mut().for_each(|drive| drive.is_swapping = false);
     }
 
     /// Each written disk's tracks.
@@ -178,10 +191,10 @@ impl Drives {
     /// ready line: all ones, for 3.5 inches.
     pub fn status(&self, time: u64) -> u8 {
         !self.selected().fold(0, |lines, (number, drive)| {
-            let is_ready = drive.ready_at.map_or(number > 0, |ready_at| drive.disk.is_some() && time >= ready_at);
+            let is_ready = drive.ready_at.map_or(number > 0, |ready_at| drive.seated().is_some() && time >= ready_at);
             let signals = [
                 (CHNG, !drive.knows_disk),
-                (WPRO, self.writable(number).is_err()),
+                (WPRO, drive.is_swapping || self.writable(number).is_err()),
                 (TK0, drive.cylinder == 0),
                 (RDY, is_ready),
             ];
@@ -194,7 +207,7 @@ impl Drives {
     pub fn passing(&self) -> Option<Place> {
         self.selected().find_map(|(_, drive)| {
             let track = 2 * usize::from(drive.cylinder) + usize::from(self.port & SIDE == 0);
-            drive.ready_at.and(drive.disk).map(|disk| Place { disk, track })
+            drive.ready_at.and(drive.seated()).map(|disk| Place { disk, track })
         })
     }
 

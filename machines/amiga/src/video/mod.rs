@@ -256,10 +256,13 @@ impl Video {
         if slots.is_empty() {
             return;
         }
+        let fetch = self.fetch(dma);
         if dma.allows(Dma::SPREN) {
-            self.sprites.fetch(&slots, beam, ram, painter.as_deref_mut());
+            // Bitplanes that start early take the last sprites' slots.
+            let left = slots.start..fetch.map_or(slot, |fetch| fetch.start.min(slot));
+            self.sprites.fetch(&left, beam, ram, painter.as_deref_mut());
         }
-        if let Some(fetch) = self.fetch(dma).filter(|fetch| fetch.start < slot) {
+        if let Some(fetch) = fetch.filter(|fetch| fetch.start < slot) {
             if fetch.loads_in(&slots) {
                 self.data_from.get_or_insert(x_at(fetch.first_load()));
                 self.extent.include(self.window_x(), beam.line..beam.line + 1);

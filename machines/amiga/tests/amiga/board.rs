@@ -50,8 +50,9 @@ fn the_keyboard_waits_for_its_handshake_and_three_keys_reset() {
         amiga.run_frames(1);
         (!amiga.byte(CIA_A + 0xC00)).rotate_right(1)
     };
+    amiga.poke(CIA_A + 0xD00, &[0x88]);
     [true, false].into_iter().for_each(|down| amiga.input(&Input::Key { key: Key::S, down }).unwrap());
-    assert_eq!([code(&mut amiga), code(&mut amiga)], [0x21; 2]);
+    assert_eq!([0; 12].map(|_| code(&mut amiga)), [0x21; 12]);
     [0x40, 0].into_iter().for_each(|mode| amiga.poke(CIA_A + 0xE00, &[mode]));
     assert_eq!(code(&mut amiga), 0xA1);
     amiga.set(DMACON, &[0x8210]);

@@ -73,6 +73,17 @@ fn program(random: &mut Rng) -> Vec<u16> {
                     0xFFF6,
                 ])
             }
+            // A short disk read, which may end as DSKBYTR is polled.
+            10 => {
+                code.set(0x7E, 0x2554)
+                    .set(0x9A, 0xD002)
+                    .set(DMACON, 0x8210)
+                    .set(0x20, 1)
+                    .set(0x24, 0x8005)
+                    .set(0x24, 0x8005);
+                code.words(&[0x303C, 100, 0xD26E, random.choice([0x1A, 0x1E]).unwrap(), 0xD279, 1, 0, 0x51C8, 0xFFF4])
+                    .set(0x22, 0)
+            }
             9 => code.words(&[0x46FC, 0x2000 | random.u16(..8) << 8]),
             _ => {
                 let (register, value) = write(random);

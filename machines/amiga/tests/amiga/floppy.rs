@@ -57,6 +57,20 @@ fn a_read_starts_after_the_sync_word_of_the_track_that_the_head_is_on() {
 }
 
 #[test]
+fn a_swap_leaves_the_drive_empty_for_a_while() {
+    let mut amiga = spinning(vec![Floppy::default(); 2]);
+    let signals_change_after_a_step = |amiga: &mut Amiga| {
+        [SELECTED - 1, SELECTED].into_iter().for_each(|port| amiga.poke(PRB, &[port]));
+        amiga.byte(CIA_A) & 4 == 0
+    };
+    assert!(!signals_change_after_a_step(&mut amiga));
+    amiga.input(&Input::Disk { drive: 0, disk: Some(1) }).unwrap();
+    assert!(signals_change_after_a_step(&mut amiga));
+    amiga.run_frames(101);
+    assert!(!signals_change_after_a_step(&mut amiga));
+}
+
+#[test]
 fn only_weak_cells_differ_between_reads() {
     let (mut disk, sector) = (Disk::default(), IbmSector::new(1, vec![0x68; 512]));
     disk.set_track(0, Track::ibm(0, 0, std::slice::from_ref(&sector)));

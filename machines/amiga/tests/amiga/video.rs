@@ -129,6 +129,16 @@ fn sprites_have_priorities_attach_and_collide() {
 }
 
 #[test]
+fn an_early_fetch_costs_sprite_7() {
+    for (start, colours) in [(0x38, [0x1D0, 0x1D0]), (0x30, [0x1D0, 0])] {
+        let mut amiga = screen(0x1200, &[], &[0x92, start]);
+        amiga.put(sprite(6), &[0x2C40, 0x2D00, 0x8000, 0, 0, 0]);
+        amiga.put(sprite(7), &[0x2C40, 0x2D00, 0x4000, 0, 0, 0]);
+        assert_eq!(row(&mut amiga, 0, 2), colours);
+    }
+}
+
+#[test]
 fn frames_have_their_standards_lengths_and_interlace_weaves_them() {
     for (standard, mode, slots) in
         [(Standard::Pal, 0, 2 * 313 * 227), (Standard::Pal, 4, 625 * 227), (Standard::Ntsc, 0, 263 * 455)]
