@@ -356,12 +356,17 @@ fn an_amiga_pixel_comes_through_the_blitter_from_the_floppy() {
 
 #[test]
 fn a_pc_pixel_comes_from_its_sheet() {
-    let (session, mut past) = (played(MachineKind::Pc, PC_START), Past::default());
+    let (mut session, mut past) = (played(MachineKind::Pc, PC_START), Past::default());
     let origin = past.origin(&session, Subject::Pixel { x: 40, y: 100 }).unwrap();
     assert!(files(&origin)[0].ends_with(".PL5"), "{}", story(&origin));
     let write = past.who_wrote(&session, Subject::Pixel { x: 40, y: 100 }).unwrap().remove(0).write.unwrap();
     let callers: Vec<_> = write.stack.iter().map(|call| routine_of(&call.location)).collect();
     assert_eq!((routine_of(&write.location), callers.last()), ("copy_view", Some(&"main")), "{callers:?}");
+
+    let redraw = symbol(&session, "redraw");
+    assert!(past.reverse_continue(&mut session, &mut Stops::at(redraw)).unwrap());
+    let stack = past.call_stack(&session, 0).unwrap();
+    assert_eq!(stack.iter().map(|call| routine_of(&call.location)).collect::<Vec<_>>(), ["main"]);
 }
 
 #[test]

@@ -61,8 +61,16 @@ impl Study<'_> {
             tracker.outermost = registers;
         }
         let inner = tracker.open.first().map_or(view.pc, |open| open.site);
-        let guesses =
-            Search { machine: self.spare, view: &view, registers: tracker.outermost }.guess(inner, tracker.is_leaf);
+        let search = Search { machine: self.spare, view: &view, registers: tracker.outermost };
+        let mut guesses = search.guess(inner, tracker.is_leaf);
+        // Beyond an x86 stack's top lies data that can pass for calls. Symbols show that those lead somewhere else.
+        let name = |pc| self.locate(cpu, pc).symbol.map(|symbol| symbol.name);
+        while let [inside @ .., (_, Some(routine))] = &guesses[..]
+            && search.register("ss").is_some()
+            && name(*routine).zip(name(inside.last().map_or(inner, |call| call.0))).is_some_and(|(a, b)| a != b)
+        {
+            guesses.pop();
+        }
         let seen = tracker.open.iter().rev().map(|open| (open.site, open.routine, open.return_to.is_none(), false));
         let guessed = guesses.into_iter().map(|(site, routine)| (site, routine, false, true));
         let call = |(site, routine, is_interrupt, is_guess)| Call {
