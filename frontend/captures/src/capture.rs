@@ -96,9 +96,19 @@ impl Capture {
 
     /// One of VDP1's registers, as its numbers.
     pub fn vdp1_register(&self, name: &str) -> Vec<i64> {
-        let text = self.chips.iter().find(|chip| chip.name == "vdp1").and_then(|chip| chip.get(name));
-        text.unwrap_or_default().split(' ').filter_map(crate::read::number).collect()
+        numbers(&self.chips, "vdp1", name)
     }
+}
+
+/// The Saturn pad's buttons that are held, from Right at the top bit to L at bit 3, as its report orders them.
+pub fn held_buttons(chips: &[Chip]) -> u16 {
+    numbers(chips, "smpc", "pad.held").first().map_or(0, |&held| held as u16)
+}
+
+/// A chip's register, or its row of them.
+pub fn numbers(chips: &[Chip], chip: &str, register: &str) -> Vec<i64> {
+    let text = chips.iter().find(|known| known.name == chip).and_then(|chip| chip.get(register));
+    text.unwrap_or_default().split(' ').filter_map(crate::read::number).collect()
 }
 
 pub fn vdp1_list(commands: &[undercroft_machine::Command]) -> Vec<vdp1::Command> {

@@ -33,7 +33,7 @@ pub fn compare_against(path: &Path, mut run: Options, options: &CompareOptions) 
             Some(if facts.format == Format::Undercroft { last_frame(path)? + SPARE_FRAMES } else { FRAMES_FOR_A_PEER });
     }
     let selection = match facts.format {
-        Format::Firestaff => Selection { what: firestaff::table_of(path)?.kinds(), ..Selection::default() },
+        Format::Firestaff => Selection { what: firestaff::table_of(path)?.kinds.into(), ..Selection::default() },
         _ => facts.header.selection,
     };
     let mut session = Session::start(Options { wav: None, record: None, ..run.clone() })?;

@@ -90,7 +90,7 @@ fn search(mut session: Session, target: &mut Target, comparer: &mut Comparer, to
         session.take_notes().iter().for_each(|note| to.tell(note));
         let frame = session.machine().counters().frames;
         found.frames_searched = frame.saturating_sub(first_frame);
-        if let Some(score) = target.improves(session.machine(), comparer.options, found.score) {
+        if let Some(score) = target.improves(&mut session, comparer.options, found.score) {
             found = Found { moment: session.here(), frame, score, ..found };
         }
         match progress {

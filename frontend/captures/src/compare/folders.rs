@@ -103,7 +103,7 @@ impl Comparer<'_> {
             self.notes.push(format!("{name} is not compared: Undercroft does not write it"));
         } else if self.is_against_run && name == STATE_FILE {
             self.notes.push(format!("{name} is not compared: that needs --keys"));
-        } else if self.is_against_run && matches!(item.format, Format::Table(_)) {
+        } else if self.is_against_run && matches!(item.format, Format::Table(_) | Format::Trace(_)) {
             self.notes.push(format!("{name} is not compared: it is of a stretch of time, and the match is an instant"));
         } else {
             self.unlike(name, format!("only {} has this {}", ["A", "B"][side], item.format));

@@ -1,9 +1,10 @@
 //! How far a running machine is from a capture, cheaply enough to ask at every frame.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use undercroft::{Frame, Machine, Moment, Progress, Result, Session};
-use undercroft_machine::{Core, Direction, Interest, Observer, Space, Transfer};
+use undercroft_machine::{Core, Direction, Interest, Observer, RegionKind, Space, Transfer};
 
 use super::CompareOptions;
 use super::entries::list_distance;
@@ -37,6 +38,17 @@ struct Page {
     differing: usize,
 }
 
+impl Page {
+    fn span(&self) -> Range<u32> {
+        self.address..self.address.saturating_add(self.bytes.len() as u32)
+    }
+
+    fn look(&mut self, machine: &dyn Machine) -> usize {
+        self.differing = distance(&self.bytes, &peek(machine, 0, self.address, self.bytes.len()));
+        self.differing
+    }
+}
+
 /// What is looked for.
 #[derive(Default)]
 pub struct Target {
@@ -44,6 +56,8 @@ pub struct Target {
     pub commands: Option<Vec<Command>>,
     pub stamp: Option<Stamp>,
     pages: Vec<Page>,
+    /// How many pages at the end were equal when all were last scored.
+    equal_pages: usize,
     /// The last picture that was scored, and how.
     seen: (Frame, usize),
 }
@@ -60,7 +74,8 @@ impl Target {
     }
 
     /// The score, if it is better than `best`, which never gets worse. Each part gives up as soon as it cannot be.
-    pub fn improves(&mut self, machine: &dyn Machine, options: &CompareOptions, best: Score) -> Option<Score> {
+    pub fn improves(&mut self, session: &mut Session, options: &CompareOptions, best: Score) -> Option<Score> {
+        let machine = session.machine();
         let pixels = self.pixels(machine.frame(), options, best.pixels);
         if pixels == usize::MAX || pixels > best.pixels {
             return None;
@@ -70,14 +85,29 @@ impl Target {
         let cycles = self.stamp.as_ref().map_or(0, |stamp| stamp.cycles.abs_diff(machine.counters().cycles));
         let mut score = Score { pixels, commands, bytes: 0, cycles };
         // Pages that differed most are likely to again, so they come first.
-        for page in &mut self.pages {
+        let suspects = self.pages.len() - self.equal_pages;
+        let (suspects, others) = self.pages.split_at_mut(suspects);
+        for page in suspects {
+            score.bytes += page.look(machine);
             if score >= best {
                 return None;
             }
-            page.differing = distance(&page.bytes, &peek(machine, 0, page.address, page.bytes.len()));
-            score.bytes += page.differing;
+        }
+        if score >= best {
+            return None;
+        }
+        // RAM that was equal still is, unless it has been written.
+        let (written, machine) = (session.take_written(), session.machine());
+        let rams: Vec<_> = machine.regions().into_iter().filter(|region| region.kind == RegionKind::Ram).collect();
+        let is_unwritten = |page: &Page| {
+            rams.iter().any(|ram| ram.range.start <= page.address && page.span().end <= ram.range.end)
+                && written.as_ref().is_some_and(|written| !written.touches(page.address, page.bytes.len() as u32))
+        };
+        for page in others.iter_mut().filter(|page| !is_unwritten(page)) {
+            score.bytes += page.look(machine);
         }
         self.pages.sort_by_key(|page| Reverse(page.differing));
+        self.equal_pages = self.pages.len() - self.pages.partition_point(|page| page.differing > 0);
         (score < best).then_some(score)
     }
 
@@ -100,8 +130,7 @@ impl Target {
         mut least: usize,
     ) -> Result<Option<Moment>> {
         self.pages.sort_by_key(|page| page.address);
-        let span = |page: &Page| page.address..page.address.saturating_add(page.bytes.len() as u32);
-        let mut writes = Writes { interest: Interest::watching(self.pages.iter().map(span)), ranges: Vec::new() };
+        let mut writes = Writes { interest: Interest::watching(self.pages.iter().map(Page::span)), ranges: Vec::new() };
         let now = |page: &Page| peek(session.machine(), 0, page.address, page.bytes.len());
         let mut copies: Vec<_> = self.pages.iter().map(now).collect();
         let mut differing: usize = self.pages.iter().zip(&copies).map(|(page, copy)| distance(&page.bytes, copy)).sum();
@@ -109,12 +138,12 @@ impl Target {
         while least > 0 && session.machine().counters().frames < last_frame {
             let progress = session.step_with(Some(&mut writes), None)?;
             for written in writes.ranges.drain(..) {
-                let first = self.pages.partition_point(|page| span(page).end <= written.start);
+                let first = self.pages.partition_point(|page| page.span().end <= written.start);
                 let touched = self.pages.iter().zip(&mut copies).skip(first);
                 for (page, copy) in touched.take_while(|(page, _)| page.address < written.end) {
                     let start = written.start.max(page.address);
                     let part =
-                        (start - page.address) as usize..(written.end.min(span(page).end) - page.address) as usize;
+                        (start - page.address) as usize..(written.end.min(page.span().end) - page.address) as usize;
                     differing -= distance(&page.bytes[part.clone()], &copy[part.clone()]);
                     session.machine().peek(0, start, &mut copy[part.clone()]);
                     differing += distance(&page.bytes[part.clone()], &copy[part]);
@@ -134,7 +163,7 @@ impl Target {
 /// Pauses after each write.
 struct Writes {
     interest: Interest,
-    ranges: Vec<std::ops::Range<u32>>,
+    ranges: Vec<Range<u32>>,
 }
 
 impl Observer for Writes {

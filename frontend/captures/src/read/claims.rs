@@ -66,11 +66,19 @@ impl Claims {
             .or(bundled.map(|name| files::name(format!("{}-trace.csv", name.trim_end_matches("-trace")).as_ref())))
             .or(get("frame_limit").map(|_| RUNTIME_STREAM.to_owned()))
             .map(|name| path.with_file_name(name));
+        // Ymir's debug bundle speaks of several traces, each with its own start to its keys.
+        let part_of = |key: &str| {
+            let (start, _) = key.split_once("_trace_")?;
+            Some(path.with_file_name(files::name(get(&format!("{start}_trace_file"))?.as_ref())))
+        };
         for (key, value) in &fields {
+            let rows = super::number(value).filter(|_| key.ends_with("_trace_rows"));
+            let table = part_of(key).filter(|file| !matches!(Format::of(file), Ok(Format::Text)));
+            self.files.extend(table.zip(rows.map(Claim::Count)));
             let is_zero = matches!(&**value, "0" | "false");
             let is_short = key == "captured_native_frames" && get("requested_native_frames") != Some(value);
             if (key.contains("dropped") && !is_zero) || (key.ends_with("_complete") && is_zero) || is_short {
-                self.losses.push((subject.clone(), format!("it is not whole: {key}={value}")));
+                self.losses.push((part_of(key).or(subject.clone()), format!("it is not whole: {key}={value}")));
             }
         }
         let count = ROW_COUNT_KEYS.into_iter().chain(["frame_limit"]).find_map(get).and_then(super::number);

@@ -20,7 +20,7 @@ pub fn is_receipt(first_line: &str) -> bool {
 pub fn receipt(path: &Path) -> Result<Fields> {
     let text = super::text(path)?;
     let mut fields = Fields::new();
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)) {
         match line.split_once('=') {
             Some((key, value)) => fields.push((key.trim().to_owned(), value.trim().to_owned())),
             None if line.is_empty() || line == MEDNAFEN_PLAN => {}

@@ -65,8 +65,8 @@ pub const SATURN_DUMPS: [Known; 9] = [
     VDP2_REGISTERS,
 ];
 
-/// How the names of Ymir's other dumps start. They hold the insides of chips, in Ymir's own arrangement.
-pub const YMIR_ONLY: [&str; 6] = ["scsp-dsp-", "scu-dsp-", "msh2-cache-", "ssh2-cache-", "sh1-ram", "cdb-dram"];
+/// How the names of Ymir's other files start. They hold the insides of chips, in Ymir's own arrangement.
+pub const YMIR_ONLY: [&str; 6] = ["scsp-dsp-", "scu-dsp-", "msh2-", "ssh2-", "sh1-ram", "cdb-dram"];
 
 impl Known {
     pub fn named(path: &Path) -> Option<Self> {

@@ -132,11 +132,14 @@ pub fn json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_str(&text(path)?).about_file(path)
 }
 
-/// Decimal, or hexadecimal after `0x`.
+/// Decimal, or hexadecimal after `0x`. A spreadsheet or a data frame may have saved 12 as `12.0` or `1.2E+01`.
 pub fn number(text: &str) -> Option<i64> {
     match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(digits) => i64::from_str_radix(digits, 16).ok(),
-        None => text.parse().ok(),
+        None => text.parse().ok().or_else(|| {
+            let is_whole = |real: &f64| real.fract() == 0.0 && real.abs() <= u32::MAX.into() && text.contains('.');
+            text.parse().ok().filter(is_whole).map(|real| real as i64)
+        }),
     }
 }
 

@@ -6,13 +6,19 @@ use std::io::{self, BufWriter, Write};
 use undercroft::{About, Report, Result, encode_ppm};
 
 use super::{Folder, Sink};
-use crate::capture::Capture;
+use crate::capture::{Capture, held_buttons};
 use crate::read::claims::{MEDNAFEN_MANIFEST, RUNTIME_STREAM};
 use crate::read::fields::MEDNAFEN_PLAN;
 use crate::read::mednafen::{Kind, VDP1_MARKER, VDP1_PARTS, VDP2_MARKER, VDP2_PARTS, swap_bytes};
 use crate::read::memory::{Known, WRAM_HIGH};
 
 const RAM_STREAM: &str = "sh2-memory-snapshots.raw";
+const INPUT_TRACE: &str = "input-trace.txt";
+
+/// From the order of the pad's report to that of Mednafen's pad word, which has no L.
+fn input_mask(held: u16) -> u16 {
+    held & 0x0F00 | held >> 8 & 0x00F0 | held >> 4 & 0x000F
+}
 
 pub struct Streams {
     video: BufWriter<File>,
@@ -20,6 +26,8 @@ pub struct Streams {
     /// Frames before the first record.
     skipped: Option<u64>,
     records: u64,
+    /// A row for each record at which a button is held.
+    input: String,
 }
 
 impl Streams {
@@ -34,6 +42,7 @@ impl Streams {
             ram: begin(RAM_STREAM, Kind::Ram)?,
             skipped: None,
             records: 0,
+            input: String::new(),
         })
     }
 
@@ -72,12 +81,17 @@ impl Sink for Streams {
         self.write_video(capture).about(RUNTIME_STREAM)?;
         self.write_ram(frame, capture).about(RAM_STREAM)?;
         self.records += 1;
+        let mask = input_mask(held_buttons(&capture.chips));
+        self.input.extend((mask != 0).then(|| format!("frame={frame} mask={mask:#06x}\n")));
         folder.write(&format!("frames/frame-{frame:06}.ppm"), encode_ppm(&capture.picture)).map(drop)
     }
 
     fn finish(&mut self, folder: &Folder, run: &Report) -> Result<()> {
         self.video.flush().about(RUNTIME_STREAM)?;
         self.ram.flush().about(RAM_STREAM)?;
+        if !self.input.is_empty() {
+            folder.write(INPUT_TRACE, format!("FIRESTAFF_NEXUS_INPUT_TRACE_V1\n{}", self.input))?;
+        }
         let mut lines = vec![format!("bios_sha256={}", run.firmware_hash)];
         lines.extend(run.media.first().map(|disc| format!("disc_sha256={}", disc.sha256)));
         lines.extend([

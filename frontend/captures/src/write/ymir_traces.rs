@@ -9,7 +9,7 @@ use undercroft_machine::{Core, Direction, Event, EventKind, Interest, Maker, Obs
 
 use super::Folder;
 use super::ymir::{COMMAND_FILE, DUMPS, Drawn, write_bundle};
-use crate::capture::peek;
+use crate::capture::{held_buttons, numbers, peek};
 use crate::read::memory::{CRAM, Known, VDP1_VRAM, VDP2_VRAM};
 use crate::read::table::Kind;
 use crate::vdp1::{self, Command};
@@ -19,6 +19,19 @@ const VDP2: Range<u32> = 0x05E0_0000..0x05FC_0000;
 const VDP2_MEMORIES: [(&str, Known); 2] = [("VRAM", VDP2_VRAM), ("CRAM", CRAM)];
 /// Which is 16 bits wide. DMA writes the other buses in longs.
 const B_BUS: Range<u32> = 0x05A0_0000..0x05FE_0000;
+
+/// The SMPC's command register, the command that polls the pads, and the bit of IREG1 that asks for them.
+const COMREG: u32 = 0x0010_001F;
+const INTBACK: u32 = 0x10;
+const WANTS_PADS: i64 = 0x08;
+/// A held button's bit is 0.
+const ALL_BUTTONS: u16 = 0xFFF8;
+/// The receipt of the input trace. Its keys start with `smpc_`.
+const DEBUG_BUNDLE: &str = "debug-trace";
+
+fn is_intback(transfer: &Transfer) -> bool {
+    (transfer.canonical, transfer.direction, transfer.value) == (COMREG, Direction::Write, Some(INTBACK))
+}
 
 /// Ymir lists all the master's rows and then all the slave's, so the slave's wait in a file of their own.
 struct Csv {
@@ -61,11 +74,21 @@ impl Csv {
         if rows == 0 {
             return std::fs::remove_file(folder.path(&format!("{DUMPS}{name}-trace.csv"))).about(name);
         }
-        let mut lines = vec![format!("trace_file={name}-trace.csv")];
+        let (format, mut lines) =
+            (format!("format=ymir-{bundle}-bundle-v1"), vec![format!("trace_file={name}-trace.csv")]);
+        if bundle == DEBUG_BUNDLE {
+            lines.extend([
+                "trace_file_complete=1".into(),
+                format!("trace_rows={rows}"),
+                "trace_dropped_total=0".into(),
+            ]);
+            lines.iter_mut().for_each(|line| line.insert_str(0, "smpc_"));
+            return folder.write_receipt(&format!("{DUMPS}ymir-{bundle}-bundle.txt"), &format, &lines);
+        }
         lines.extend(filter.iter().map(|filter| format!("address_begin={:#x}", filter.start)));
         lines.extend(filter.iter().map(|filter| format!("address_end_exclusive={:#x}", filter.end)));
         lines.extend([format!("trace_rows={rows}"), "dropped_rows=0".into(), "bundle_complete=1".into()]);
-        folder.write_receipt(&format!("{DUMPS}{name}-bundle.txt"), &format!("format=ymir-{bundle}-bundle-v1"), &lines)
+        folder.write_receipt(&format!("{DUMPS}{name}-bundle.txt"), &format, &lines)
     }
 }
 
@@ -74,12 +97,12 @@ enum Heard {
     Event(Event),
 }
 
-/// Keeps what it hears, each with the CPU that was running. It pauses after DMA, so that what was moved can be read.
+/// Keeps what it hears, each with the CPU that was running. It pauses after DMA and polls, so that the machine can be read.
 struct Listener {
     interest: Interest,
     heard: Vec<(usize, Heard)>,
     settled: usize,
-    has_dma: bool,
+    needs_machine: bool,
 }
 
 impl Observer for Listener {
@@ -89,13 +112,14 @@ impl Observer for Listener {
 
     fn transfer(&mut self, transfer: &Transfer) {
         if transfer.space == Space::Memory && matches!(transfer.maker, Maker::Cpu { .. }) {
+            self.needs_machine |= is_intback(transfer);
             self.heard.push((0, Heard::Access(transfer.clone())));
         }
     }
 
     fn event(&mut self, event: &Event) {
         if matches!(event.kind, EventKind::Dma | EventKind::Draw) {
-            self.has_dma |= event.kind == EventKind::Dma;
+            self.needs_machine |= event.kind == EventKind::Dma;
             self.heard.push((0, Heard::Event(event.clone())));
         }
     }
@@ -103,7 +127,7 @@ impl Observer for Listener {
     fn settled(&mut self, core: &mut dyn Core) -> bool {
         self.heard[self.settled..].iter_mut().for_each(|(cpu, _)| *cpu = core.cpu());
         self.settled = self.heard.len();
-        !std::mem::take(&mut self.has_dma)
+        !std::mem::take(&mut self.needs_machine)
     }
 }
 
@@ -121,6 +145,7 @@ pub struct Traces {
     scu_dma: Csv,
     payload: Csv,
     sh2_dma: Csv,
+    input: Csv,
 }
 
 impl Traces {
@@ -128,12 +153,13 @@ impl Traces {
         const EXTERNAL: u32 = 0x07FF_FFFF;
         let watch =
             watch.map(|watch| watch.start & EXTERNAL..(watch.start & EXTERNAL).saturating_add(watch.len() as u32));
-        let interest = Interest { events: true, ..Interest::watching(watch.iter().cloned().chain([VDP2])) };
+        let interest =
+            Interest { events: true, ..Interest::watching(watch.iter().cloned().chain([VDP2, COMREG..COMREG + 1])) };
         let mut commands = folder.file(&format!("{DUMPS}{COMMAND_FILE}"))?;
         writeln!(commands, "{}", Kind::Commands.header()).about(COMMAND_FILE)?;
         let csv = |kind, names, filter| Csv::create(folder, kind, names, filter);
         Ok(Self {
-            listener: Listener { interest, heard: Vec::new(), settled: 0, has_dma: false },
+            listener: Listener { interest, heard: Vec::new(), settled: 0, needs_machine: false },
             commands,
             list: Vec::new(),
             lists: 0,
@@ -146,6 +172,7 @@ impl Traces {
             scu_dma: csv(Kind::ScuDma, ["scu-dma", "scu-dma-trace"], None)?,
             payload: csv(Kind::ScuPayload, ["scu-dma-payload", "scu-dma-payload-trace"], None)?,
             sh2_dma: csv(Kind::Sh2Dma, ["sh2-dma", "sh2-dma-trace"], None)?,
+            input: csv(Kind::Input, ["smpc-input", DEBUG_BUNDLE], None)?,
         })
     }
 
@@ -154,7 +181,9 @@ impl Traces {
         self.listener.settled = 0;
         for (cpu, heard) in std::mem::take(&mut self.listener.heard) {
             let written = match heard {
-                Heard::Access(transfer) if cpu < SH2S.len() => self.access(cpu, &transfer),
+                Heard::Access(transfer) if cpu < SH2S.len() => {
+                    self.poll(&transfer, session.machine()).and_then(|()| self.access(cpu, &transfer))
+                }
                 Heard::Access(_) => Ok(()),
                 Heard::Event(event) if event.kind == EventKind::Draw => self.command(&event),
                 Heard::Event(event) => self.dma(&event, session.machine()),
@@ -162,6 +191,16 @@ impl Traces {
             written.about("writing the traces")?;
         }
         Ok(progress)
+    }
+
+    fn poll(&mut self, transfer: &Transfer, machine: &dyn Machine) -> io::Result<()> {
+        let chips = if is_intback(transfer) { machine.chips() } else { return Ok(()) };
+        if numbers(&chips, "smpc", "ireg").get(1).is_none_or(|ireg1| ireg1 & WANTS_PADS == 0) {
+            return Ok(());
+        }
+        let (frame, poll, buttons) =
+            (machine.counters().frames, self.input.rows + 1, ALL_BUTTONS & !held_buttons(&chips));
+        self.input.row(0, format_args!("{frame},{},{poll},1,control_pad,1,{buttons},,,,,,,", self.lists))
     }
 
     fn access(&mut self, cpu: usize, transfer: &Transfer) -> io::Result<()> {
@@ -255,8 +294,16 @@ impl Traces {
             std::fs::remove_file(folder.path(&format!("{DUMPS}{COMMAND_FILE}"))).about(COMMAND_FILE)?;
         }
         write_bundle(folder, DUMPS, &self.drawn)?;
-        let tables =
-            [self.writes, self.reads, self.vdp2_writers, self.vdp2_writes, self.scu_dma, self.payload, self.sh2_dma];
+        let tables = [
+            self.writes,
+            self.reads,
+            self.vdp2_writers,
+            self.vdp2_writes,
+            self.scu_dma,
+            self.payload,
+            self.sh2_dma,
+            self.input,
+        ];
         tables.into_iter().try_for_each(|csv| csv.finish(folder))
     }
 }

@@ -141,3 +141,12 @@ fn a_run_that_falls_short_says_so() {
     assert!(matches!(verdict, undercroft::Verdict::Unmet(_)));
     says(&plain(&folder, &folder), Verdict::Incomplete, "never held");
 }
+
+#[test]
+fn whole_numbers_may_be_saved_with_a_point() {
+    let bench = Bench::new();
+    let with = |width: &str| bench.write("saved.csv", WRITES.replace(",2,", &format!(",{width},")));
+    for (width, verdict) in [("2.0", Verdict::Equal), ("2.00E+00", Verdict::Equal), ("2.5", Verdict::Different)] {
+        says(&plain(&bench.write("writes.csv", WRITES), &with(width)), verdict, "");
+    }
+}

@@ -178,3 +178,80 @@ fn a_capture_of_format_1_still_opens() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
     says(&plain(&folder, &folder), Verdict::Equal, "0 of 64000");
 }
+
+/// The rows of one of Ymir's traces.
+fn rows(bench: &Bench, name: &str) -> Vec<Vec<String>> {
+    let text = bench.text(&format!("ymir/dumps/{name}-trace.csv"));
+    text.lines().skip(1).map(|row| row.split(',').map(String::from).collect()).collect()
+}
+
+fn hex(cell: &str) -> usize {
+    usize::from_str_radix(cell.strip_prefix("0x").unwrap(), 16).unwrap()
+}
+
+/// Whether a dump holds what was last written to each byte. Gives how many bytes that is.
+#[track_caller]
+fn replays_to<'a>(writes: impl Iterator<Item = &'a [String]>, base: usize, dump: &[u8]) -> usize {
+    let mut bytes = std::collections::BTreeMap::new();
+    for write in writes {
+        let value = hex(&write[2]).to_be_bytes();
+        let value = &value[value.len() - write[1].parse::<usize>().unwrap()..];
+        bytes.extend((hex(&write[0])..).zip(value.iter().copied()));
+    }
+    bytes.retain(|address, _| (base..base + dump.len()).contains(address));
+    assert_eq!(bytes.iter().find(|(address, byte)| dump[**address - base] != **byte), None);
+    bytes.len()
+}
+
+#[test]
+fn ymirs_traces_replay_to_its_dumps() {
+    let bench = Bench::new();
+    let folder = bench.capture("ymir", cresset(&bench, 0), CaptureOptions { skip: Some(98), ..layout(Layout::Ymir) });
+    let writes = rows(&bench, "vdp2-memory-write");
+    for (memory, file) in [("VRAM", "vdp2-vram"), ("CRAM", "vdp2-cram")] {
+        let writes = writes.iter().filter(|row| row[1] == memory).map(|row| &row[2..]);
+        assert!(replays_to(writes, 0, &bench.read(&format!("ymir/dumps/{file}.bin"))) > 30, "{memory}");
+    }
+    let (transfers, payload) = (rows(&bench, "scu-dma"), rows(&bench, "scu-dma-payload"));
+    let vram = bench.read("ymir/dumps/vdp1-vram.bin");
+    assert!(replays_to(payload.iter().map(|row| &row[2..]), 0x05C0_0000, &vram) > 1000);
+    assert_eq!(payload.chunk_by(|a, b| a[0] == b[0]).count(), transfers.len());
+    for (transfer, words) in transfers.iter().zip(payload.chunk_by(|a, b| a[0] == b[0])) {
+        assert_eq!((&transfer[3], &transfer[4]), (&words[0][2], &(2 * words.len()).to_string()));
+    }
+
+    // Start is bit 11, and is 0 while it is held.
+    let polls = rows(&bench, "smpc-input");
+    let pressed: Vec<_> = polls.iter().filter(|row| row[6] != "65528").map(|row| [&*row[0], &*row[6]]).collect();
+    assert_eq!(pressed, ["100", "101", "102", "103"].map(|frame| [frame, "63480"]));
+    let input = folder.join("dumps/smpc-input-trace.csv");
+    says(&plain(&input, &input), Verdict::Equal, "");
+    let receipt = bench.text("ymir/dumps/ymir-debug-trace-bundle.txt");
+    for (old, new, words) in
+        [("dropped_total=0", "dropped_total=7", "not whole"), ("_rows=", "_rows=1", "whole records")]
+    {
+        bench.write("ymir/dumps/ymir-debug-trace-bundle.txt", receipt.replace(old, new));
+        says(&plain(&input, &input), Verdict::Incomplete, words);
+    }
+}
+
+#[test]
+fn mednafens_input_trace_gives_back_the_masks() {
+    let bench = Bench::new();
+    let run = Options { input: Some(bench.write("pad.txt", "1:2:0x812,2:0:0x1c5")), ..demo(MachineKind::Saturn, 4) };
+    bench.capture("out", run, CaptureOptions { skip: Some(0), ..layout(Layout::Mednafen) });
+    let rows = "FIRESTAFF_NEXUS_INPUT_TRACE_V1\nframe=1 mask=0x0812\nframe=2 mask=0x09d7\n";
+    assert_eq!(bench.text("out/input-trace.txt"), rows);
+}
+
+#[test]
+fn an_amigas_receipt_names_its_firmware_and_disk() {
+    let bench = Bench::new();
+    let folder = bench.capture("csb", demo(MachineKind::Amiga, 20), layout(Layout::Csb));
+    let (receipt, ours) = (bench.text("csb/receipt.txt"), bench.json("csb/receipt.json"));
+    assert!(receipt.starts_with("schema=firestaff.csb.amiga.startup.capture.v1\n"));
+    for (key, hash) in [("kickstart", &ours["firmware_hash"]), ("disk1", &ours["media"][0]["sha256"])] {
+        assert!(receipt.contains(&format!("\n{key}_sha256={}\n", hash.as_str().unwrap())), "{receipt}");
+    }
+    says(&plain(&folder, &folder), Verdict::Equal, "startup-1-0s.png");
+}

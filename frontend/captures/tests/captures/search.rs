@@ -1,10 +1,10 @@
 use std::path::Path;
 
-use undercroft::{Options, Session};
+use undercroft::{MachineKind, Options, Session};
 use undercroft_captures::{CaptureOptions, CompareOptions, Comparison, Layout, Verdict, compare_against};
 
 use crate::layouts::cresset;
-use crate::{Bench, layout, says};
+use crate::{Bench, demo, layout, says};
 
 fn against(capture: &Path, run: Options) -> Comparison {
     compare_against(capture, run, None, &CompareOptions::default(), &mut ()).unwrap()
@@ -57,4 +57,25 @@ fn a_ymir_folder_and_its_commands_are_found() {
         Verdict::Equal,
         "commands differ",
     );
+}
+
+#[test]
+fn an_amigas_capture_and_its_chip_ram_are_found() {
+    let bench = Bench::new();
+    let folder = bench.capture("at", demo(MachineKind::Amiga, 600), CaptureOptions::default());
+    assert_eq!(bench.read("at/chip.bin")[0x300..0x304], *b"TAPR");
+    assert!(!bench.text("at/commands.txt").is_empty());
+    for capture in [folder.clone(), folder.join("chip.bin")] {
+        says(&against(&capture, demo(MachineKind::Amiga, 650)), Verdict::Equal, "at frame 600 ");
+    }
+}
+
+#[test]
+fn a_trace_is_held_to_a_run() {
+    let bench = Bench::new();
+    let log = |last: &str| bench.write("LOGCPU.TXT", format!("0200:00000105\n0200:00000108\n0200:{last}\n"));
+    says(&against(&log("0000010A"), bench.paint(2)), Verdict::Equal, "3 records agree");
+    let found = against(&log("0000010C"), bench.paint(2));
+    says(&found, Verdict::Different, "line 3 of A");
+    assert!(found.html().unwrap().contains("PAINT.COM+0xA"));
 }

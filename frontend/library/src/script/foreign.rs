@@ -134,6 +134,8 @@ fn holds(entry: &str) -> Result<Vec<Hold>> {
         }
         [start, length, mask] => number(mask).filter(|&mask| mask <= MEDNAFEN_MASK).and_then(|mask| {
             let pressed = (0..).zip(MEDNAFEN_BUTTONS).filter(|(bit, _)| mask >> bit & 1 != 0);
+            // The patch takes no frames for one.
+            let length = if number(length)? == 0 { "1" } else { length };
             on_pad(start, length, "")?;
             pressed.map(|(_, button)| on_pad(start, length, button)).collect()
         }),

@@ -136,9 +136,9 @@ impl Session {
         &self.blueprint
     }
 
-    /// From now on, draws every frame and mixes all sound.
-    pub fn render_all(&mut self) {
-        self.options.render_all = true;
+    /// What has been written since the last call, unless a history is being kept, which needs that itself.
+    pub fn take_written(&mut self) -> Option<undercroft_machine::Watched> {
+        self.timeline.is_none().then(|| self.machine.take_written())
     }
 
     /// Gives the guest an input at the next instruction boundary, and records it. In the past, that ends the history.

@@ -1,5 +1,7 @@
 //! A place in a trace, with the few records before it.
 
+use std::collections::VecDeque;
+
 use undercroft::Result;
 
 use super::report::Side;
@@ -13,6 +15,17 @@ pub struct Cursor<'a> {
     kinds: u32,
     cpu: Option<u8>,
     window: Window,
+    replay: Option<Box<Replay>>,
+}
+
+/// What has been read since a mark, so that a stream can be gone over again.
+#[derive(Default)]
+struct Replay {
+    records: VecDeque<Record>,
+    next: usize,
+    /// The window there. It is forgotten once `reach` records are kept.
+    mark: Option<Window>,
+    reach: usize,
 }
 
 /// A ring of records, of which the newest is the present one.
@@ -28,7 +41,7 @@ impl<'a> Cursor<'a> {
     pub fn new(source: &'a mut dyn Source, kinds: &[Kind], cpu: Option<u8>, context: usize) -> Result<Self> {
         let window = Window { records: vec![Record::default(); context + 1], newest: 0, read: 0, has_ended: false };
         let kinds = Kind::bits(kinds);
-        let mut cursor = Self { source, kinds, cpu, window };
+        let mut cursor = Self { source, kinds, cpu, window, replay: None };
         cursor.advance()?;
         Ok(cursor)
     }
@@ -51,14 +64,50 @@ impl<'a> Cursor<'a> {
         let window = &mut self.window;
         window.newest = if window.newest + 1 == window.records.len() { 0 } else { window.newest + 1 };
         window.read += 1;
-        let record = &mut window.records[window.newest];
+        if self.replay.is_some() { self.replay() } else { self.fetch() }
+    }
+
+    #[inline]
+    fn fetch(&mut self) -> Result<()> {
+        let record = &mut self.window.records[self.window.newest];
         while self.source.read(record)? {
             if self.kinds & record.kind().bit() != 0 && self.cpu.is_none_or(|cpu| cpu == record.cpu) {
                 return Ok(());
             }
         }
-        window.has_ended = true;
+        self.window.has_ended = true;
         Ok(())
+    }
+
+    #[cold]
+    fn replay(&mut self) -> Result<()> {
+        let Some(mut replay) = self.replay.take() else { return self.fetch() };
+        if let Some(record) = replay.records.get(replay.next) {
+            self.window.records[self.window.newest].clone_from(record);
+        } else {
+            self.fetch()?;
+            if replay.mark.is_none() || replay.records.len() >= replay.reach {
+                return Ok(());
+            }
+            replay.records.extend(self.record().cloned());
+        }
+        replay.next = replay.records.len().min(replay.next + 1);
+        self.replay = Some(replay);
+        Ok(())
+    }
+
+    /// Makes this the place that [`rewind`](Self::rewind) goes back to, from up to `reach` records on.
+    pub fn mark(&mut self, reach: usize) {
+        let replay = self.replay.get_or_insert_default();
+        replay.records.drain(..replay.next);
+        (replay.next, replay.mark, replay.reach) = (0, Some(self.window.clone()), reach);
+    }
+
+    /// Gives by how many records, or nothing if the mark is out of reach.
+    pub fn rewind(&mut self) -> Option<u64> {
+        let replay = self.replay.as_mut()?;
+        self.window = replay.mark.take()?;
+        Some(std::mem::take(&mut replay.next) as u64)
     }
 
     /// Gives how many it passed over.

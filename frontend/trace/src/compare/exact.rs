@@ -2,6 +2,7 @@
 
 use undercroft::{Result, refuse};
 
+use super::align::best_walk;
 use super::registers::Masks;
 use super::{CompareOptions, Cursor, FieldDifference, Parting, Walk};
 use crate::record::{Access, Body, Cpu, Detail, Event, Instruction, Record, Value};
@@ -9,6 +10,8 @@ use crate::{Format, firestaff};
 
 /// How much of a block is shown, from its first difference.
 const SHOWN_BYTES: usize = 16;
+/// For how many rows a place where one of Firestaff's traces may begin is on trial.
+const REACH: usize = 1 << 15;
 
 fn in_step(
     cursors: &mut [Cursor; 2],
@@ -147,16 +150,17 @@ pub fn walk_rows(cursors: &mut [Cursor; 2], options: &CompareOptions) -> Result<
         }),
         _ => Vec::new(),
     };
-    let mut notes = vec!["PCs may differ by a fetch, and frame numbers are not compared".to_owned()];
-    if let Some((side, first)) = ours.and_then(|side| Some((side, cursors[1 - side].record()?.clone()))) {
-        let start = Parting::at(cursors, Vec::new());
-        let skipped = cursors[side].skip_while(|record| !differences([record, &first]).is_empty())?;
-        if let (None, Some(a), Some(b)) = (cursors[side].record(), start.windows[0].record(), start.windows[1].record())
-        {
-            notes.push("the first row of Firestaff's trace is nowhere in ours".into());
-            return Ok(Walk { matched: 0, notes, parting: Some(Parting { fields: differences([a, b]), ..start }) });
+    let mut walk = match (ours, cursors.each_ref().map(|cursor| cursor.record().cloned())) {
+        (Some(side), [Some(a), Some(b)]) => {
+            let (start, first) = (Parting::at(cursors, differences([&a, &b])), [&b, &a][side]);
+            let fits = |record: &Record| differences([record, first]).is_empty();
+            best_walk(cursors, side, REACH, fits, |cursors| in_step(cursors, differences))?.unwrap_or_else(|| {
+                let note = "the first row of Firestaff's trace is nowhere in ours".into();
+                Walk { matched: 0, notes: vec![note], parting: Some(start) }
+            })
         }
-        notes.push(format!("our trace has {skipped} rows before the first of Firestaff's"));
-    }
-    Ok(Walk { notes, ..in_step(cursors, differences)? })
+        _ => in_step(cursors, differences)?,
+    };
+    walk.notes.push("PCs may differ by a fetch, and frame numbers are not compared".into());
+    Ok(walk)
 }

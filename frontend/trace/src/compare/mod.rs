@@ -1,5 +1,6 @@
 //! Finds where two traces first part, reading each once and keeping only a few records.
 
+mod align;
 mod cursor;
 mod exact;
 mod peer;
@@ -195,8 +196,9 @@ fn go_to(cursor: &mut Cursor, start: &str, side: &str) -> Result<()> {
     };
     let Some(address) = address else { refuse!("--from: `{start}` is neither hexadecimal nor SEG:OFF") };
     let cpus = cursor.facts().header.cpus.clone();
+    let goal = |isa: Isa| if isa == Isa::X86 { address } else { isa.linear(address) };
     cursor.skip_while(|record| {
-        cpus.get(usize::from(record.cpu)).is_none_or(|cpu| cpu.isa.linear(record.pc) != address)
+        cpus.get(usize::from(record.cpu)).is_none_or(|cpu| cpu.isa.linear(record.pc) != goal(cpu.isa))
     })?;
     if cursor.record().is_none() {
         refuse!("--from: {side} never reaches {start}");

@@ -6,6 +6,7 @@
 use undercroft::Result;
 use undercroft_symbols::{Flow, shape};
 
+use super::align::best_walk;
 use super::registers::{Allowance, Masks};
 use super::report::SIDES;
 use super::{CompareOptions, Cursor, FieldDifference, Parting, Walk, list};
@@ -19,6 +20,8 @@ const LONGEST_INTERRUPT: u64 = 1 << 20;
 const INTERRUPT_CYCLES: u64 = 44;
 /// Of an instruction that calls firmware.
 const LONGEST_CALL: u32 = 6;
+/// For how many instructions a place where a log may begin is on trial.
+const REACH: usize = 1 << 18;
 
 /// An instruction, without what is costly to copy.
 #[derive(Clone, Copy, Default)]
@@ -73,36 +76,55 @@ struct Walker<'a, 'b> {
     walk: Walk,
 }
 
+/// Both firmwares' start-up is passed. If a log begins within the program, that place is found in our trace.
 pub fn walk(cursors: &mut [Cursor; 2], isa: Isa, is_aligned: bool, options: &CompareOptions) -> Result<Walk> {
-    let [a, b] = cursors.each_ref().map(Cursor::facts);
-    let is_one_emulator = a.format == b.format && a.format != Format::Undercroft;
-    let mut masks = Masks::new(isa, [&a.detail, &b.detail], options);
-    if isa == Isa::M68000 && !is_one_emulator {
-        // A7 is whichever is in use, and the other is the firmware's business.
-        (masks.bits[m68k::USP], masks.bits[m68k::SSP]) = (0, 0);
+    let mut walker = Walker::new(cursors, isa, options);
+    if walker.is_one_emulator || is_aligned {
+        return walker.walk();
     }
-    let mut walker = Walker {
-        compares_cycles: a.detail.cycles && b.detail.cycles && !options.ignores("cycles"),
-        ignores_firmware: options.ignores("firmware"),
-        allowance: Allowance::new(masks),
-        cursors,
-        isa,
-        is_one_emulator,
-        last: Default::default(),
-        last_repeats: false,
-        last_is_timed: false,
-        gap: Gap::Entry,
-        skipped: Default::default(),
-        walk: Walk::default(),
-    };
-    walker.walk.parting = match if is_one_emulator || is_aligned { None } else { walker.align()? } {
-        None => walker.run()?,
-        parting => parting,
-    };
-    Ok(walker.finish())
+    walker.skip_firmware()?;
+    let Some(steps) = walker.steps().filter(|steps| !walker.may_be_relocated(steps)) else { return walker.walk() };
+    let (ours, masks) = (walker.our_side(), walker.allowance.masks.clone());
+    let start = Parting::at(walker.cursors, walker.place_differences(&steps));
+    let fits = |record: &Record| is_same_moment(isa, &masks, [&Step::of(record), &steps[1 - ours]]);
+    let found = best_walk(cursors, ours, REACH, fits, |cursors| Walker::new(cursors, isa, options).walk())?;
+    Ok(found.unwrap_or_else(|| {
+        let note =
+            format!("{}'s first instruction is nowhere in {}; --from can align them", SIDES[1 - ours], SIDES[ours]);
+        Walk { matched: 0, notes: vec![note], parting: Some(start) }
+    }))
 }
 
-impl Walker<'_, '_> {
+impl<'a, 'b> Walker<'a, 'b> {
+    fn new(cursors: &'a mut [Cursor<'b>; 2], isa: Isa, options: &CompareOptions) -> Self {
+        let [a, b] = cursors.each_ref().map(Cursor::facts);
+        let is_one_emulator = a.format == b.format && a.format != Format::Undercroft;
+        let mut masks = Masks::new(isa, [&a.detail, &b.detail], options);
+        if isa == Isa::M68000 && !is_one_emulator {
+            // A7 is whichever is in use, and the other is the firmware's business.
+            (masks.bits[m68k::USP], masks.bits[m68k::SSP]) = (0, 0);
+        }
+        Self {
+            compares_cycles: a.detail.cycles && b.detail.cycles && !options.ignores("cycles"),
+            ignores_firmware: options.ignores("firmware"),
+            allowance: Allowance::new(masks),
+            cursors,
+            isa,
+            is_one_emulator,
+            last: Default::default(),
+            last_repeats: false,
+            last_is_timed: false,
+            gap: Gap::Entry,
+            skipped: Default::default(),
+            walk: Walk::default(),
+        }
+    }
+
+    fn walk(mut self) -> Result<Walk> {
+        self.walk.parting = self.run()?;
+        Ok(self.finish())
+    }
+
     #[inline]
     fn steps(&self) -> Option<[Step; 2]> {
         Some([Step::of(self.cursors[0].record()?), Step::of(self.cursors[1].record()?)])
@@ -129,27 +151,6 @@ impl Walker<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    /// Passes both firmwares' start-up. If the log begins within the program, finds that place in our trace.
-    fn align(&mut self) -> Result<Option<Parting>> {
-        self.skip_firmware()?;
-        let Some(steps) = self.steps().filter(|steps| !self.may_be_relocated(steps)) else { return Ok(None) };
-        let (ours, start) = (self.our_side(), Parting::at(self.cursors, self.place_differences(&steps)));
-        let (isa, first, masks) = (self.isa, steps[1 - ours], &self.allowance.masks);
-        let skipped =
-            self.cursors[ours].skip_while(|record| !is_same_moment(isa, masks, [&Step::of(record), &first]))?;
-        let log = SIDES[1 - ours];
-        if self.cursors[ours].record().is_none() {
-            self.walk
-                .notes
-                .push(format!("{log}'s first instruction is nowhere in {}; --from can align them", SIDES[ours]));
-            return Ok(Some(start));
-        }
-        self.walk.notes.push(format!(
-            "{log} is set {skipped} instructions into the program, where it first fits; it may be of a later pass"
-        ));
-        Ok(None)
     }
 
     fn run(&mut self) -> Result<Option<Parting>> {

@@ -9,6 +9,7 @@ use crate::record::Detail;
 const REMEMBERED: usize = 32;
 
 /// The bits that both traces give, and that the user wants compared.
+#[derive(Clone)]
 pub struct Masks {
     isa: Isa,
     pub bits: Registers,

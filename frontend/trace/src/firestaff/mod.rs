@@ -1,12 +1,14 @@
 //! The text traces of Firestaff's patched Mednafen: a line that names the trace, then rows of `key=value`.
 
 mod rows;
+mod table;
 
 use std::path::Path;
 
 use undercroft::{About, Error, Result};
 
-pub(crate) use rows::{Rows, Table};
+pub(crate) use rows::Rows;
+pub(crate) use table::Table;
 
 use crate::logs::Lines;
 use crate::record::{Body, Detail, Event, Header, Record, Value};
@@ -16,7 +18,7 @@ use crate::{Kind, Selection};
 pub(crate) const PREFIX: &str = "FIRESTAFF_NEXUS_";
 
 /// The patches stop without a word after so many rows, unless they are told otherwise.
-const ROW_LIMITS: [u64; 2] = [100_000, 200_000];
+const ROW_LIMITS: [u64; 3] = [65_536, 100_000, 200_000];
 /// How far a fetch PC may be from where we put it.
 const PC_SLACK: u64 = 4;
 
@@ -45,10 +47,10 @@ pub(crate) fn excuses(rows: [&Event; 2], name: &str, values: [Option<&Value>; 2]
     };
     match name {
         "frame" => rows[0].name != "INPUT_TRACE",
-        "pc" | "pc0" | "pc1" => a == 0 || b == 0 || a.abs_diff(b) <= PC_SLACK,
-        // Mednafen's DMA has read ahead.
-        "source" => one_is_ours,
-        "value" => (a ^ b) & rows::lanes(rows[0]) == 0,
+        "pc" | "pc0" | "pc1" | "pc_id" | "pc_if" | "rpc" => a == 0 || b == 0 || a.abs_diff(b) <= PC_SLACK,
+        // Mednafen's DMA, its CD block and its pipeline have read ahead.
+        "source" | "source_value" | "source_lba" | "pid" | "pif" => one_is_ours,
+        "value" => (a ^ b) & table::lanes(rows[0]) == 0,
         _ => false,
     }
 }
@@ -117,17 +119,18 @@ pub(crate) fn table_of(path: &Path) -> Result<&'static Table> {
     Table::called(&Reader::open(path).about_file(path)?.facts.header.producer).about_file(path)
 }
 
-/// One of our traces as the rows that a trace of Firestaff's would have. Their files do not state their address filter,
-/// so it is taken to run from the least address to the greatest.
+/// One of our traces as the rows that a trace of Firestaff's would have. Their files do not state their filter, so it
+/// is taken to run from the least address or block to the greatest.
 pub(crate) fn like<'a>(theirs: &Path, ours: Box<dyn Source + 'a>) -> Result<Box<dyn Source + 'a>> {
     let (mut reader, mut record) = (Reader::open(theirs).about_file(theirs)?, Record::default());
     let (mut least, mut greatest) = (u64::MAX, 0);
     while reader.read(&mut record)? {
         if let Body::Event(row) = &record.body {
-            row.number("addr")
+            (row.number("addr").or(row.number("lba")))
                 .into_iter()
                 .for_each(|address| (least, greatest) = (least.min(address), greatest.max(address)));
         }
     }
-    Ok(Box::new(Rows::new(ours, table_of(theirs)?, least..=greatest)?))
+    let filter = if least > greatest { 0..=u64::MAX } else { least..=greatest };
+    Ok(Box::new(Rows::new(ours, table_of(theirs)?, filter)?))
 }

@@ -126,7 +126,7 @@ impl Recorder {
         recorder.test_trigger(machine, None, |watch| !watch.uses_pc());
         recorder.update_interest();
         if kinds.contains(&Kind::Hashes) || recorder.triggers.iter().flatten().any(Watch::uses_picture) {
-            session.render_all();
+            session.draw_frames(true);
         }
         Ok(recorder)
     }

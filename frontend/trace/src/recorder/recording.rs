@@ -34,7 +34,7 @@ impl Recording {
     pub fn start(session: &mut Session, selection: &Selection, view: &ViewOptions, path: &Path) -> Result<Self> {
         let (style, mut selection) = (view.style(Some(path))?, selection.clone());
         if let Some(Style::Firestaff(table)) = style {
-            selection.what.extend(table.kinds());
+            selection.what.extend(table.kinds);
         }
         let recorder = Recorder::new(session, &selection)?;
         if let Some(Style::Firestaff(table)) = style {

@@ -21,8 +21,11 @@ fn rows_allow_for_fetches_and_idle_lanes() {
 #[test]
 fn a_trace_at_the_row_limit_is_incomplete() {
     let desk = Desk::new();
-    let full = desk.write("a", format!("FIRESTAFF_NEXUS_CD_READ_TRACE_V1\n{}", "lba=16\n".repeat(100_000)));
-    assert!(is(compared(&full, &full), Verdict::Incomplete).summary.contains("limit"));
+    for (name, row, limit) in [("CD_READ_TRACE_V1", "lba=16\n", 100_000), ("SMPC_READ_TRACE_V2", "smpc=0x10\n", 65_536)]
+    {
+        let full = desk.write("a", format!("FIRESTAFF_NEXUS_{name}\n{}", row.repeat(limit)));
+        assert!(is(compared(&full, &full), Verdict::Incomplete).summary.contains("limit"));
+    }
 }
 
 #[test]
@@ -52,4 +55,48 @@ fn the_saturns_rehearsal_is_written_and_found_again() {
     assert!(parting(compared(&ours, &changed)).starts_with("line 30: size=0x2/0x1"));
     let sectors: String = shown(&ours, "cd-read").split_inclusive('\n').take(3).collect();
     is(compare_against(&desk.write("theirs", sectors), run(), &CompareOptions::default()).unwrap(), Verdict::Equal);
+}
+
+#[test]
+fn the_pads_report_is_read_from_the_smpc() {
+    let desk = Desk::new();
+    let run = Options { input: Some(desk.write("pad", "128:start:9")), ..demo(MachineKind::Saturn, 130) };
+    let selection = Selection {
+        addresses: vec!["0x00100000..0x00100080".into()],
+        start: Some("frame == 124".into()),
+        ..of(&[Kind::Reads, Kind::Instructions])
+    };
+    let ours = desk.record("ours", run, &selection);
+    let text = shown(&ours, "smpc-read");
+    // OREG2 has the first eight buttons, and Start is its bit 3.
+    let buttons: Vec<_> = text.lines().filter_map(|row| row.split_once(" cpu=0 smpc=0x12 value=")).collect();
+    assert!(buttons[0].1.starts_with("0xff pc_id=0x06") && buttons.last().unwrap().1.starts_with("0xf7 "), "{text}");
+
+    // Each frame's rows begin alike, so the last frame's are found only by trying each.
+    let last = format!("{} ", buttons.last().unwrap().0);
+    let tail: String =
+        text.split_inclusive('\n').filter(|row| row.starts_with("FIRE") || row.starts_with(&last)).collect();
+    is(compared(&ours, &desk.write("theirs", tail)), Verdict::Equal);
+}
+
+#[test]
+fn the_discs_words_are_followed_into_ram() {
+    let desk = Desk::new();
+    let selection = Selection { start: Some("frame == 61".into()), ..of(&[Kind::Reads, Kind::Writes]) };
+    let ours = desk.record("ours", demo(MachineKind::Saturn, 64), &selection);
+    let [words, sources] = ["cd-fifo-word", "sh2-ram-source"].map(|name| shown(&ours, name));
+    let rows = |name: &str, text: &str| events(&desk.write(name, text));
+    let (words, sources) = (rows("words", &words), rows("sources", &sources));
+    let number = |row: &undercroft_trace::Event, key| row.number(key).unwrap();
+    assert!(words[..1024].iter().map(|row| number(row, "word")).eq(8..1032));
+    let block = number(&words[0], "lba");
+    let from_disc: Vec<_> =
+        words[..1024].chunks(2).map(|pair| number(&pair[0], "value") << 16 | number(&pair[1], "value")).collect();
+    let is_copied = |row: &&undercroft_trace::Event| {
+        number(row, "source_lba") == block && row.field("value") == row.field("source_value")
+    };
+    let in_ram: Vec<_> = sources.iter().filter(is_copied).map(|row| number(row, "value")).take(512).collect();
+    assert_eq!(in_ram, from_disc);
+    assert!(from_disc.iter().any(|&long| long != 0));
+    is(compared(&ours, &desk.path("words")), Verdict::Equal);
 }

@@ -1,4 +1,5 @@
 mod comparing;
+mod events;
 mod files;
 mod firestaff;
 mod logs;

@@ -41,8 +41,13 @@ fn pixel_matches_the_three_captured_logs() {
     let text = fs::read_to_string(captured("logl")).unwrap();
     let changed = desk.write("changed", planted(&text, 113, "EBP:0000091C", "EBP:0000091D"));
     assert!(parting(compared(&ours, &changed)).starts_with("line 113: bp="));
-    let tail = desk.write("tail", text.split_inclusive('\n').skip(300).collect::<String>());
-    assert_eq!(is(compared(&ours, &tail), Verdict::Equal).matched, 1700);
+    // This is the program's third frame, and its first instruction fits the first two as well.
+    let tail: String = text.split_inclusive('\n').skip(1500).collect();
+    assert_eq!(is(compared(&ours, &desk.write("tail", &tail)), Verdict::Equal).matched, 500);
+    let found = compare_against(&desk.path("tail"), media(&program), &CompareOptions::default()).unwrap();
+    assert_eq!(is(found, Verdict::Equal).matched, 500);
+    let changed = desk.write("changed", planted(&tail, 480, "ESP:0000F", "ESP:0000E"));
+    assert!(parting(compared(&ours, &changed)).starts_with("line 480: sp="));
     let short = desk.record("short", media(&program), &Selection { limit: Some(50_000), ..Selection::default() });
     is(compared(&short, &captured("logl")), Verdict::Incomplete);
     let bytes = fs::read(&ours).unwrap();

@@ -126,7 +126,9 @@ fn tracing_changes_nothing_and_misses_nothing() {
         Kind::Sound,
         Kind::Hashes,
     ];
-    for (kind, frames) in [(MachineKind::Pc, 4), (MachineKind::St, 20), (MachineKind::Saturn, 2)] {
+    for (kind, frames) in
+        [(MachineKind::Pc, 4), (MachineKind::St, 20), (MachineKind::Amiga, 20), (MachineKind::Saturn, 2)]
+    {
         let mut plain = Session::start(demo(kind, frames)).unwrap();
         while !matches!(plain.step().unwrap(), Event::Ended(_)) {}
         let mut trace = Trace::open(&desk.record("t", demo(kind, frames), &of(&everything))).unwrap();
