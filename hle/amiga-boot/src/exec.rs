@@ -10,6 +10,7 @@ use crate::{ADVICE, caller, memory, missing, trackdisk};
 const INTENA: u32 = CUSTOM + 0x9A;
 const SET: u16 = 1 << 15;
 const MASTER_ENABLE: u16 = 1 << 14;
+const COPPER_INTERRUPT: u32 = 4;
 /// Kickstart 1.3's.
 pub const VERSION: u16 = 34;
 const ADDRESS_SPACE: u32 = 1 << 24;
@@ -95,7 +96,14 @@ fn run(guest: &mut Context, function: Routine) -> Option<u32> {
             List(guest.read32(vector.0)).enqueue(guest, node);
             guest.write16(INTENA, SET | 1 << (d0 % 16));
         }
-        Routine::RemIntServer | Routine::Remove | Routine::RemPort => list::remove(guest, node),
+        Routine::RemIntServer => {
+            list::remove(guest, node);
+            // Kickstart always has servers of its own on the other lists, which keep those interrupts on.
+            if d0 == COPPER_INTERRUPT && List(guest.read32(vector.0)).nodes(guest).is_empty() {
+                guest.write16(INTENA, 1 << COPPER_INTERRUPT);
+            }
+        }
+        Routine::Remove | Routine::RemPort => list::remove(guest, node),
         Routine::AllocMem => return Some(memory::allocate(guest, d0, d1).unwrap_or(0)),
         Routine::AllocAbs => return Some(memory::allocate_at(guest, a1, d0).unwrap_or(0)),
         Routine::FreeMem => memory::free(guest, a1, d0),

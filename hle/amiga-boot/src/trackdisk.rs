@@ -23,6 +23,7 @@ const IO_ACTUAL: u32 = 32;
 const IO_LENGTH: u32 = 36;
 const IO_DATA: u32 = 40;
 const IO_OFFSET: u32 = 44;
+const IOTD_COUNT: u32 = 48;
 /// Marks the commands that also check for a change of disk.
 const EXTENDED: u16 = 1 << 15;
 const DRIVE_3_5: u32 = 1;
@@ -54,14 +55,15 @@ pub enum Error {
     BadSectorSum = 25,
     TooFewSectors = 26,
     WriteProtected = 28,
-    NoDisk = 29,
+    /// Or there is none.
+    DiskChanged = 29,
     BadUnit = 32,
 }
 
 impl From<FloppyError> for Error {
     fn from(error: FloppyError) -> Self {
         match error {
-            FloppyError::NoDisk => Self::NoDisk,
+            FloppyError::NoDisk => Self::DiskChanged,
             FloppyError::WriteProtected => Self::WriteProtected,
             FloppyError::NoTrack => Self::NoSectorHeader,
         }
@@ -131,6 +133,9 @@ fn run(guest: &mut Context, request: Record) -> Result<u32, Error> {
         guest.unsupported(format_args!("trackdisk.device command {number}"), pc);
         return Err(Error::NoCommand);
     };
+    if number & EXTENDED != 0 && u64::from(request.get(guest, IOTD_COUNT)) < guest.disk_swaps(drive) {
+        return Err(Error::DiskChanged);
+    }
     let truth = |holds: bool| if holds { 0xFF } else { 0 };
     Ok(match command {
         Command::Read | Command::Write | Command::Format => {
@@ -155,7 +160,7 @@ fn run(guest: &mut Context, request: Record) -> Result<u32, Error> {
         }
         Command::ChangeNumber => guest.disk_swaps(drive) as u32,
         Command::ChangeState => truth(!guest.has_disk(drive)),
-        Command::ProtectionStatus if !guest.has_disk(drive) => return Err(Error::NoDisk),
+        Command::ProtectionStatus if !guest.has_disk(drive) => return Err(Error::DiskChanged),
         Command::ProtectionStatus => truth(guest.is_write_protected(drive)),
         Command::DriveType => DRIVE_3_5,
         Command::TrackCount => STANDARD_TRACKS as u32,

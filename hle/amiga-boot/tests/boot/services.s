@@ -65,6 +65,8 @@
 	clr.l	0x3FC(a3)
 	request	2, 0x400, 0x1400
 	expect	#0x17FC, 0x3FC(a3)
+	request	0x8003, 0x400, 0x1400	| ETD_WRITE, with a count from before this disk went in
+	expect	#29
 
 	lea	graphics(pc),a1
 	call	408			| OldOpenLibrary
@@ -87,6 +89,13 @@
 	call	270
 	exg	d5,a6
 	expect	#3, 22(a3)
+	lea	32(a3),a1
+	moveq	#4,d0
+	call	168			| the same for the copper
+	call	174			| RemIntServer
+	moveq	#0x10,d0
+	and.w	0xDFF01C,d0
+	expect	#0
 
 	lea	read_mode(pc),a5
 	call	30			| Supervisor
