@@ -62,7 +62,7 @@ impl Blueprint {
         plan.notes.extend(mount.notes.iter().cloned());
         plan.notes.extend(mount.title.iter().flat_map(|title| title.warnings.clone()));
         if let (Some(title), Some(program), None) = (&mount.title, &mount.program, options.settings.get(Settings::EXEC))
-            && let Some(launch) = title.launch.as_ref().filter(|launch| !launch.starts_with(&program.to_uppercase()))
+            && let Some(launch) = mount.launch.as_ref().filter(|launch| !launch.starts_with(&program.to_uppercase()))
         {
             plan.notes.push(format!("{} starts with `{launch}`; --exec {program} runs that alone", title.title));
         }
@@ -249,6 +249,9 @@ fn symbols(options: &Options, mount: &Mount) -> Result<Symbols> {
     let mut symbols = mount.title.as_ref().map_or_else(Symbols::default, |title| Symbols::of_title(&title.id));
     if let Source::Demo(machine) = options.source {
         symbols.add_data(machine.system().demo_symbols).map_err(Error::new)?;
+    }
+    if mount.machine == crate::MachineKind::Amiga {
+        symbols = symbols.with_hunk_names();
     }
     let (folder, disks, discs) = (mount.folder.clone(), mount.disks.clone(), mount.discs.clone());
     Ok(symbols.with_files(move || {

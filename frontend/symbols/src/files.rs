@@ -1,11 +1,14 @@
 //! The files on the media, which tell what is in memory when nothing else does.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use undercroft_formats::hunk::Executable;
 use undercroft_formats::{Bytes, DosProgram, File, Node, Prg, Tree};
 use undercroft_machine::Machine;
 
-use crate::program::{same_name, stem};
+use crate::hunks;
+use crate::program::{Program, same_name, stem};
 
 /// A larger file is no program of these machines.
 const MOST_FILE_BYTES: u64 = 2 << 20;
@@ -24,7 +27,10 @@ type Listing = LazyLock<Vec<Entry>, Box<dyn FnOnce() -> Vec<Entry> + Send>>;
 
 /// Programs first. Nothing is read until it is needed.
 #[derive(Clone)]
-pub(crate) struct Files(Arc<Listing>);
+pub(crate) struct Files {
+    entries: Arc<Listing>,
+    hunk_tables: Arc<OnceLock<Vec<Arc<Program>>>>,
+}
 
 pub(crate) struct Entry {
     /// Without its folder.
@@ -60,6 +66,9 @@ impl Entry {
             let bytes = &contents[PRG_HEADER..][..stored as usize];
             return Some(Image { header: PRG_HEADER as u32, bytes, size: stored.saturating_add(prg.bss_size) });
         }
+        if Executable::has_magic(contents) {
+            return hunks::image(contents);
+        }
         match DosProgram::parse(contents).ok()? {
             DosProgram::Mz(mz) => Some(Image {
                 header: contents.element_offset(mz.image.first()?)? as u32,
@@ -83,7 +92,7 @@ impl Default for Files {
 
 impl Files {
     pub fn new(trees: impl FnOnce() -> Vec<Tree> + Send + 'static) -> Self {
-        Self(Arc::new(LazyLock::new(Box::new(|| {
+        let entries: Listing = LazyLock::new(Box::new(|| {
             let entry = |(path, node): (String, Node)| match node {
                 Node::File(file) if file.size() <= MOST_FILE_BYTES => {
                     let name = path.rsplit('/').next()?.to_uppercase();
@@ -94,17 +103,28 @@ impl Files {
             let mut entries: Vec<_> = trees().iter().flat_map(Tree::walk).filter_map(entry).collect();
             entries.sort_by_key(|entry| !PROGRAM_ENDINGS.contains(&&*entry.ending()));
             entries
-        }))))
+        }));
+        Self { entries: Arc::new(entries), hunk_tables: Arc::default() }
+    }
+
+    /// Of files with one name, the first counts.
+    pub fn hunk_tables(&self) -> &[Arc<Program>] {
+        self.hunk_tables.get_or_init(|| {
+            let is_program = |entry: &&Entry| entry.file.head().is_ok_and(|head| Executable::has_magic(&head));
+            let mut names = BTreeSet::new();
+            let programs = self.entries.iter().filter(is_program).filter(|entry| names.insert(&entry.name));
+            programs.flat_map(|entry| hunks::tables(&entry.name, entry.contents().unwrap_or_default())).collect()
+        })
     }
 
     pub fn named(&self, name: &str) -> Option<&Entry> {
-        self.0.iter().find(|entry| same_name(&entry.name, name))
+        self.entries.iter().find(|entry| same_name(&entry.name, name))
     }
 
     /// By its name, with or without the ending.
     pub fn executable(&self, word: &str) -> Option<&Entry> {
         let is_called = |entry: &&Entry| same_name(&entry.name, word) || same_name(stem(&entry.name), word);
-        self.0.iter().filter(is_called).find(|entry| entry.image().is_some())
+        self.entries.iter().filter(is_called).find(|entry| entry.image().is_some())
     }
 
     /// The one place in the files that is most like the memory around a canonical address.
@@ -133,7 +153,7 @@ impl Files {
 
     fn places(&self, window: &[u8]) -> Vec<(&Entry, usize)> {
         let (finder, mut total) = (memchr::memmem::Finder::new(window), 0);
-        let searched = self.0.iter().take_while(|entry| {
+        let searched = self.entries.iter().take_while(|entry| {
             total += entry.file.size();
             total <= MOST_SEARCHED_BYTES
         });

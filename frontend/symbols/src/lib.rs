@@ -5,6 +5,7 @@
 
 mod disassembly;
 mod files;
+mod hunks;
 mod import;
 mod labels;
 mod layout;

@@ -3,7 +3,7 @@
 use undercroft_machine::{Machine, Module};
 use undercroft_titles::Stored;
 
-use crate::{Result, SymbolError};
+use crate::{Result, SymbolError, hunks};
 
 /// How far a name reaches where the names after it may be unknown.
 const REACH: u32 = 0x1000;
@@ -21,6 +21,8 @@ pub(crate) struct Program {
     pub name: String,
     pub space: Option<String>,
     pub site: Site,
+    /// Which of an AmigaDOS program's hunks the offsets are in.
+    pub hunk: usize,
     /// Bytes at an offset, which show that it is there and unpacked.
     pub signature: Option<(u32, Vec<u8>)>,
     pub size: Option<u32>,
@@ -31,7 +33,16 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn new(name: &str, site: Site) -> Self {
-        Self { name: name.into(), space: None, site, signature: None, size: None, file: None, names: Vec::new() }
+        Self {
+            name: name.into(),
+            space: None,
+            site,
+            hunk: 0,
+            signature: None,
+            size: None,
+            file: None,
+            names: Vec::new(),
+        }
     }
 
     pub fn of_module(module: &undercroft_titles::Module) -> Result<Self> {
@@ -58,7 +69,7 @@ impl Program {
         names.dedup();
         let Self { name, space, site, signature, size, file, .. } = self;
         let (name, space, site, signature) = (name.clone(), space.clone(), site.clone(), signature.clone());
-        Self { name, space, site, signature, size: *size, file: file.clone(), names }
+        Self { name, space, site, hunk: self.hunk, signature, size: *size, file: file.clone(), names }
     }
 
     /// `GM.EXE`, or `GM`.
@@ -72,15 +83,16 @@ impl Program {
     }
 
     /// Of the newest copy, whether or not it has unpacked itself.
-    pub fn expected_base(&self, loaded: &[Module]) -> Option<u32> {
-        match &self.site {
-            Site::At(base) => Some(*base),
-            Site::Loaded(name) => Some(loaded.iter().rfind(|module| module.name.eq_ignore_ascii_case(name))?.base),
-        }
+    pub fn expected_base(&self, machine: &dyn Machine, loaded: &[Module]) -> Option<u32> {
+        let first = match &self.site {
+            Site::At(base) => *base,
+            Site::Loaded(name) => loaded.iter().rfind(|module| module.name.eq_ignore_ascii_case(name))?.base,
+        };
+        (0..self.hunk).try_fold(first, |base, _| hunks::next(machine, base))
     }
 
     pub fn base(&self, machine: &dyn Machine, loaded: &[Module]) -> Option<u32> {
-        let base = self.expected_base(loaded)?;
+        let base = self.expected_base(machine, loaded)?;
         let Some((offset, signature)) = &self.signature else { return Some(base) };
         let mut found = vec![0; signature.len()];
         machine.peek(self.space(machine)?, base.wrapping_add(*offset), &mut found);

@@ -20,6 +20,7 @@ pub struct Symbols {
     pub(crate) labels: Vec<(Label, Arc<Program>)>,
     pub(crate) structures: Arc<Vec<Structure>>,
     pub(crate) files: Files,
+    pub(crate) has_hunk_names: bool,
 }
 
 /// The part of a title's data that gives names.
@@ -61,6 +62,11 @@ impl Symbols {
         Self { files: Files::new(trees), ..self }
     }
 
+    /// With the names that AmigaDOS programs among the files carry.
+    pub fn with_hunk_names(self) -> Self {
+        Self { has_hunk_names: true, ..self }
+    }
+
     /// Takes modules and structures as title data gives them, in place of any with the same names. Gives how many
     /// symbols and structures there were.
     pub fn add_data(&mut self, toml: &str) -> Result<usize> {
@@ -82,8 +88,9 @@ impl Symbols {
 
     /// Each with whether it describes its module, and does not only add names to it.
     pub(crate) fn tables(&self) -> impl DoubleEndedIterator<Item = (&Arc<Program>, bool)> {
-        let added =
-            self.imports.iter().map(|(_, program)| program).chain(self.labels.iter().map(|(_, program)| program));
+        let carried = if self.has_hunk_names { self.files.hunk_tables() } else { &[] };
+        let imported = self.imports.iter().map(|(_, program)| program);
+        let added = carried.iter().chain(imported).chain(self.labels.iter().map(|(_, program)| program));
         self.modules.iter().map(|program| (program, true)).chain(added.map(|program| (program, false)))
     }
 
@@ -156,7 +163,7 @@ impl Symbol {
     pub fn sites(&self, machine: &dyn Machine) -> Vec<Expected> {
         let loaded = machine.modules();
         let place = |(program, offset): &(Arc<Program>, u32)| {
-            let base = program.expected_base(&loaded)?;
+            let base = program.expected_base(machine, &loaded)?;
             let signature = program.signature.clone().map(|(offset, bytes)| (base.wrapping_add(offset), bytes));
             Some(Expected { address: base.wrapping_add(*offset), signature })
         };

@@ -47,7 +47,9 @@ pub(crate) fn make_boot_disk(mount: &mut Mount, settings: &mut SettingsReader) -
     let programs: Vec<_> = programs.map(|(name, _)| name.as_str()).collect();
     let (is_named, starts_itself) = (mount.program.is_some(), folder.find(STARTUP).is_some());
     let only = if let [only] = programs[..] { Some(only) } else { None };
-    let usual = mount.program.as_deref().or(mount.launch.as_deref().or(only).filter(|_| !starts_itself));
+    // From here on it is in the disk's script.
+    let launch = mount.launch.take();
+    let usual = mount.program.as_deref().or(launch.as_deref().or(only).filter(|_| !starts_itself));
     let command = settings.text(Settings::EXEC, &usual.map(quoted).unwrap_or_default());
     if command.is_empty() && !starts_itself {
         let choices = if programs.is_empty() { "none".into() } else { programs.join(", ") };
