@@ -13,6 +13,7 @@ use undercroft_machine::{Machine, Maker};
 use crate::MachineKind;
 use crate::blueprint::floppy_part;
 use crate::mount::Mount;
+use crate::systems::amiga;
 
 /// Directories that hold each other could otherwise be searched without end.
 const MOST_DIRECTORIES: usize = 1024;
@@ -58,10 +59,12 @@ impl FilePlace {
             Maker::Dma { channel: "floppy", source } if mount.machine == MachineKind::St => {
                 Some(on_atari_disk(mount, machine, source + done))
             }
-            Maker::Dma { channel: "floppy", source } => Some(on_amiga_track(mount, source.saturating_add(8 * done))),
+            Maker::Dma { channel: "floppy", source } => {
+                Some(on_amiga_track(mount, machine, source.saturating_add(8 * done)))
+            }
             Maker::Dma { channel: "trackdisk", source } => {
                 let index = (source >> DISK_SHIFT) as usize;
-                Some(on_amiga_disk(mount, index, &amiga_disk(mount, index), u64::from(source as u32) + done))
+                Some(on_amiga_disk(mount, index, &amiga_disk(mount, machine, index), u64::from(source as u32) + done))
             }
             _ => None,
         }
@@ -113,15 +116,18 @@ fn on_atari_disk(mount: &Mount, machine: &dyn Machine, source: u64) -> FilePlace
     FilePlace::new(&disk_name(mount, index), owner(), part, within)
 }
 
-fn amiga_disk(mount: &Mount, index: usize) -> amiga_disk::Disk {
-    mount.disks.get(index).and_then(|disk| amiga_disk::Disk::parse(&disk.bytes).ok()).unwrap_or_default()
+/// With the tracks that the guest has written by then.
+fn amiga_disk(mount: &Mount, machine: &dyn Machine, index: usize) -> amiga_disk::Disk {
+    let overlay = machine.overlay();
+    let part = overlay.get(&floppy_part(index)).map(|part| &part[..]);
+    amiga::disks::as_written(mount.disks.get(index), part).unwrap_or_default()
 }
 
 /// A sector ends with the odd bits of its data and then the even ones, in eight cells for each byte.
-fn on_amiga_track(mount: &Mount, source: u64) -> FilePlace {
+fn on_amiga_track(mount: &Mount, machine: &dyn Machine, source: u64) -> FilePlace {
     const HALF_CELLS: usize = 8 * SECTOR_SIZE;
     let (index, number, cell) = ((source >> DISK_SHIFT) as usize, usize::from((source >> 32) as u16), source as u32);
-    let disk = amiga_disk(mount, index);
+    let disk = amiga_disk(mount, machine, index);
     let position = disk.track(number).and_then(|track| {
         track.amigados_sectors().iter().find_map(|sector| {
             let from_sync = (cell as usize + track.cell_count() - sector.cell) % track.cell_count();

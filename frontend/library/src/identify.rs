@@ -69,6 +69,7 @@ impl Description {
         }
         if let Media::Disks(disks) = &media {
             contents.extend(disks.iter().map(|disk| item(&disk.name, &disk.bytes)));
+            problems.extend(amiga::disks::check_machine(&disks[0]).err().map(|error| error.to_string()));
         }
         if let Media::Discs(discs) = &media {
             problems.extend(discs.iter().filter_map(|disc| disc.note()));

@@ -1,5 +1,7 @@
 //! The files on a disk image, for tools that only look.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
 use undercroft_formats::amiga_dos::Volume;
 use undercroft_formats::atari_disk::Disk;
 use undercroft_formats::{DiskImage, FormatError, Kind, PcFloppy, Platform, Tree, amiga_disk};
@@ -10,10 +12,21 @@ use crate::{Attributes, Drive, FatVolume, FloppyDisk, Path};
 const MOST_FILES: usize = 4096;
 const MOST_BYTES: usize = 16 << 20;
 
+/// Flux takes seconds to decode, and choosing, identifying and mounting all ask. So it is kept while the image is.
+pub fn amiga_tracks(image: &DiskImage) -> Result<amiga_disk::Disk, FormatError> {
+    static DECODED: Mutex<Vec<(Weak<[u8]>, amiga_disk::Disk)>> = Mutex::new(Vec::new());
+    let (key, mut decoded) = (Arc::downgrade(&image.bytes), DECODED.lock().unwrap_or_else(PoisonError::into_inner));
+    decoded.retain(|(bytes, _)| bytes.strong_count() > 0);
+    if let Some((_, disk)) = decoded.iter().find(|(bytes, _)| bytes.ptr_eq(&key)) {
+        return Ok(disk.clone());
+    }
+    amiga_disk::Disk::parse(&image.bytes).inspect(|disk| decoded.push((key, disk.clone())))
+}
+
 /// `None` if it has no file system. A file that is too damaged to read says so when it is asked for.
 pub fn files_on(image: &DiskImage) -> Option<Tree> {
     if image.kind.platform() == Some(Platform::Amiga) {
-        return Some(Volume::read(&amiga_disk::Disk::parse(&image.bytes).ok()?.sectors()).ok()?.files());
+        return Some(Volume::read(&amiga_tracks(image).ok()?.sectors()).ok()?.files());
     }
     let bytes = match image.kind {
         Kind::PcFloppy => image.bytes.clone(),

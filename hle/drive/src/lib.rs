@@ -15,7 +15,7 @@ mod path;
 mod search;
 
 pub use alias::guest_name;
-pub use disk_files::files_on;
+pub use disk_files::{amiga_tracks, files_on};
 pub use drive::{Attributes, Cursor, DeviceError, Drive, Entry, Error, Result, Space, Stamp};
 pub use fat::{FatVolume, Layout, SectorDevice};
 pub use floppy::FloppyDisk;

@@ -3,16 +3,17 @@
 use std::io::Cursor;
 use std::process::Command;
 
-use undercroft_formats::Media;
 use undercroft_formats::atari_disk::Disk;
 use undercroft_formats::disc::{Disc, FIRST_FAD, Mode};
+use undercroft_formats::{Media, amiga_disk};
 
 use crate::packing::{Files, gzip, seven_zip, stored_zip, zip};
-use crate::{Bench, guests, media};
+use crate::{Bench, amiga, guests, media};
 
 /// Far enough for each rehearsal to have loaded a picture from its files.
 const PC: &str = "--input pc.txt --frames 120";
 const ST: &str = "--frames 600";
+const AMIGA: &str = "--firmware builtin --frames 260";
 const SATURN: &str = "--frames 100";
 const PREGAP_SECTORS: usize = 150;
 
@@ -138,6 +139,24 @@ fn st_floppies_and_collections() {
     // A state finds the edition that it was made on.
     bench.run("run clean.st --frames 1 --save-state crack.state").ok();
     assert_eq!(bench.run("run all.7z --frames 1 --load-state crack.state").stderr, "");
+}
+
+#[test]
+fn amiga_floppies() {
+    let (bench, adf) = (Bench::new(), amiga::TAPER);
+    let (disk, cylinder) = (amiga_disk::Disk::parse(adf).unwrap(), 22 * 512);
+    bench.write("clean.adf", adf);
+    let clean = bench.clean("clean.adf", AMIGA);
+    for (name, bytes, note) in [
+        ("extra and trailing.st", [adf, &vec![0; 2 * cylinder + 77]].concat(), ""),
+        ("missing.adz", gzip(&adf[..78 * cylinder]), "the rest reads as zeros"),
+        ("extended", disk.to_extended_adf(), ""),
+        ("flux.adf", disk.to_scp(), ""),
+        ("all.zip", zip(&[("a.adf", adf), ("b/c", &zip(&[("d", &disk.to_ipf())]))]), "chose all.zip/b/c/d"),
+    ] {
+        bench.write(name, bytes);
+        bench.shows(name, AMIGA, &clean, note);
+    }
 }
 
 /// Cresset's tracks, with the music cut short so that the archives are quick to make.

@@ -1,5 +1,6 @@
 //! Tests of the real binary.
 
+mod amiga;
 mod captures;
 mod conditions;
 mod console;

@@ -120,3 +120,18 @@ fn bad_usage_names_its_cause() {
         bench.run(line).says(2, message);
     }
 }
+
+#[test]
+fn a_zip_may_be_larger_than_any_file_that_is_read_whole() {
+    use std::io::Write;
+    let bench = Bench::new();
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(bench.path("large.zip")).unwrap());
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    zip.start_file("VIDEO.AVI", stored).unwrap();
+    (0..257).for_each(|_| zip.write_all(&vec![0; 1 << 20]).unwrap());
+    zip.start_file("KEYS.COM", stored).unwrap();
+    zip.write_all(crate::guests::KEYS).unwrap();
+    zip.finish().unwrap();
+    assert_eq!(bench.run_with("run large.zip", "ran.").ok(), "ran");
+    bench.run("run large.zip/VIDEO.AVI").says(2, "larger than the limit of 256 MiB");
+}

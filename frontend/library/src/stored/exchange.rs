@@ -10,7 +10,7 @@ use undercroft_machine::Overlay;
 use super::Saves;
 use crate::error::{About, Error, Result, refuse};
 use crate::extract::OutputFolder;
-use crate::systems::blank_pc_floppy;
+use crate::systems::{amiga, blank_pc_floppy};
 use crate::{Blueprint, MachineKind, Options, files};
 
 const BACKUP_PART: &str = "backup-ram";
@@ -93,13 +93,16 @@ impl GameSaves {
         let names = self.blueprint.overlay_names();
         let mut saves = Saves::open(self.folder.clone(), names.clone())?;
         let mut overlay = saves.stored().clone();
-        let target = match (self.blueprint.mount().machine, Media::open(path)) {
+        let mount = self.blueprint.mount();
+        // An Amiga's folder has become a disk.
+        let drive = mount.folder.as_ref().filter(|_| disk.is_none() && mount.machine != MachineKind::Amiga);
+        let target = match (mount.machine, Media::open(path)) {
             (MachineKind::Saturn, _) => {
                 overlay.insert(BACKUP_PART.into(), backup_memory(path)?.into());
                 "the backup memory".to_owned()
             }
-            (_, Ok(Media::Disks(images))) if self.blueprint.mount().folder.is_none() || disk.is_some() => {
-                let disks = &self.blueprint.mount().disks;
+            (_, Ok(Media::Disks(images))) if drive.is_none() => {
+                let disks = &mount.disks;
                 let number = disk.unwrap_or(disks.len() + 1);
                 let Some((_, part)) = number.checked_sub(1).and_then(|index| names.get(index)) else {
                     refuse!("there is no disk {number}, only {}", names.len());
@@ -110,7 +113,7 @@ impl GameSaves {
                 format!("disk {number}")
             }
             (_, opened) => {
-                let Some(drive) = self.blueprint.mount().folder.as_ref().filter(|_| disk.is_none()) else {
+                let Some(drive) = drive else {
                     let cause = opened.err().map_or(path.display().to_string(), |error| error.0);
                     refuse!("{cause}; a disk's saves must come as a floppy image");
                 };
@@ -132,7 +135,8 @@ impl GameSaves {
         match self.blueprint.mount().machine {
             MachineKind::Pc => Ok(FloppyForm { export: export_pc, import: import_pc }),
             MachineKind::St => Ok(FloppyForm { export: export_st, import: import_st }),
-            other => refuse!("the {other}'s disks cannot be exported or imported"),
+            MachineKind::Amiga => Ok(FloppyForm { export: amiga::disks::export, import: amiga::disks::import }),
+            MachineKind::Saturn => refuse!("the Saturn has no floppy disks"),
         }
     }
 }

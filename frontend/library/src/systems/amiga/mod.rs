@@ -1,5 +1,6 @@
 //! The Amiga 500, with the built-in boot, AROS or a Kickstart.
 
+pub(crate) mod disks;
 mod firmware;
 mod folder;
 
@@ -50,8 +51,8 @@ fn plan(mount: &Mount, options: &Options, settings: &mut SettingsReader) -> Resu
     let drives = settings.number("drives", 2, 1..=4)? as usize;
     let blank_disks = blank_disks(settings, USUAL_BLANK_DISKS)?;
 
-    let images = mount.disks.iter().map(|disk| Disk::parse(&disk.bytes).about(&disk.name));
-    let mut disks: Vec<_> = images.collect::<Result<_>>()?;
+    mount.disks.first().map(disks::check_machine).transpose()?;
+    let mut disks: Vec<_> = mount.disks.iter().map(Some).map(disks::original).collect::<Result<_>>()?;
     notes.extend(mount.disks.iter().filter(|disk| disk.kind == Kind::Adf && disk.bytes.len() < ADF_BYTES).map(
         |disk| format!("{} has {} of a disk's {ADF_BYTES} bytes; the rest reads as zeros", disk.name, disk.bytes.len()),
     ));
