@@ -2,6 +2,7 @@
 //! `docs/fuzzing.md` gives the method.
 
 mod machines;
+mod mend;
 mod mutate;
 mod parsers;
 
@@ -10,6 +11,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use fastrand::Rng;
 use strum::VariantArray;
 use undercroft::MachineKind;
@@ -33,6 +35,8 @@ pub struct Target {
 pub struct Counts {
     pub cases: u64,
     pub got_far: u64,
+    /// Spent in cases, without making the samples.
+    pub cpu_time: Duration,
     /// Of the whole process.
     pub peak_memory: usize,
 }
@@ -50,17 +54,18 @@ pub fn targets() -> Vec<Target> {
 }
 
 impl Target {
-    /// Runs those seeds, or as many as fit the time. After a hang or runaway memory the case is still running, so the
+    /// Runs those seeds, or as many as fit the CPU time. After a hang or runaway memory the case is still running, so the
     /// caller should end the process.
     pub fn run(self, seeds: Range<u64>, time: Duration) -> Result<Counts, String> {
         let Self { name, prepare } = self;
         let (first, (results, watched)) = (seeds.start, mpsc::channel());
         let worker = std::thread::spawn(move || {
             let scratch = tempfile::tempdir().expect("there is a temporary folder");
-            let (mut case, start) = (prepare(scratch.path()), Instant::now());
+            let (mut case, start) = (prepare(scratch.path()), ThreadTime::now());
             for seed in seeds.take_while(|_| start.elapsed() < time) {
                 results.send(case(&mut Rng::with_seed(seed))).ok();
             }
+            start.elapsed()
         });
         let (mut counts, mut case_start, mut last_look) = (Counts::default(), Instant::now(), Instant::now());
         let fault = loop {
@@ -70,7 +75,7 @@ impl Target {
                     counts.got_far += u64::from(got_far);
                 }
                 Err(RecvTimeoutError::Disconnected) => match worker.join() {
-                    Ok(()) => return Ok(counts),
+                    Ok(cpu_time) => return Ok(Counts { cpu_time, ..counts }),
                     Err(_) => break "a panic",
                 },
                 Err(RecvTimeoutError::Timeout) if case_start.elapsed() > LONGEST_CASE => break "a hang",
@@ -102,6 +107,5 @@ fn the_first_cases_pass() {
             Err(failure) => Some(failure),
         }
     };
-    let quick = targets().into_iter().filter(|target| !["amiga-code", "amiga-state"].contains(&&*target.name));
-    assert_eq!(quick.filter_map(failure).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(targets().into_iter().filter_map(failure).collect::<Vec<_>>(), [""; 0]);
 }

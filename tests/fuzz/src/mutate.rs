@@ -40,3 +40,14 @@ pub fn mutate(random: &mut Rng, sample: &[u8]) -> Vec<u8> {
     }
     bytes
 }
+
+/// Damage that no sum of bytes or words shows: a few words change places with others nearby.
+pub fn shuffle(random: &mut Rng, sample: &[u8]) -> Vec<u8> {
+    let mut bytes = sample.to_vec();
+    let words = bytes.as_chunks_mut::<2>().0;
+    for _ in 0..random.u32(1..4) {
+        let at = place(random, words.len());
+        words.swap(at, (at + random.usize(1..16)).min(words.len() - 1));
+    }
+    bytes
+}

@@ -4,16 +4,18 @@ use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use undercroft::{MachineKind, Options, Session, Source};
+use undercroft::{MachineKind, Options, Session, Source, StoredSaves};
+use undercroft_formats::amiga_dos::{self, Layout, Volume};
 use undercroft_formats::disc::{Disc, FIRST_FAD};
-use undercroft_formats::{Collection, DiskImage, DosProgram, Kind, Node, PcFloppy, Prg, Tree};
-use undercroft_formats::{amiga_disk, atari_disk, hunk};
+use undercroft_formats::{Collection, DiskImage, DosProgram, Kind, Node, PcFloppy, Prg, SECTOR_SIZE, Tree};
+use undercroft_formats::{amiga_disk, atari_disk, ftl, hunk};
 use undercroft_guests::{PC, SATURN, ST};
+use undercroft_machine::Overlay;
 use undercroft_symbols::{Placing, Symbols};
 use undercroft_trace::{Record, Recording, Selection, Trace, ViewOptions};
 
-use crate::Case;
-use crate::mutate::mutate;
+use crate::mutate::{mutate, shuffle};
+use crate::{Case, mend};
 
 type Row = (&'static str, fn(&Path) -> Case);
 
@@ -25,8 +27,13 @@ pub const TABLE: &[Row] = &[
     ("pc-floppy", |_| parser([st_disk().sectors()], |bytes| PcFloppy::parse(bytes.into()).is_ok() && floppy(bytes))),
     ("st-floppy", |_| parser([st_disk().to_stx(), st_disk().sectors(), MSA.into()], floppy)),
     ("amiga-floppy", |_| {
-        parser(amiga_images(), |bytes| amiga_disk::Disk::parse(bytes).map(|disk| disk.sectors()).is_ok())
+        parser(amiga_images(), |bytes| {
+            amiga_disk::Disk::parse(&mend::amiga_image(bytes)).map(|disk| disk.sectors()).is_ok()
+        })
     }),
+    ("amigados", |_| amigados()),
+    ("ftl", |_| ftl_modules()),
+    ("chd", |_| parser(CHDS.map(Vec::from), |bytes| disc(bytes, &[]))),
     ("iso", |_| parser(ending_in(".ISO", SATURN.files), |bytes| disc(bytes, &[]))),
     ("cue", |_| {
         let iso = ending_in(".ISO", SATURN.files).remove(0);
@@ -40,6 +47,8 @@ pub const TABLE: &[Row] = &[
     }),
     ("symbol-map", |_| symbols("game.map", "0000:0100 start\n1A2F main\n$C000 table ; data\n")),
     ("symbol-table", |_| symbols("game.csv", "\"Name\",\"Location\"\n\"main\",\"ram:001f\"\nnext,0x200\n")),
+    ("symbol-elf", |_| symbols("game.elf", ELF)),
+    ("stored-file", stored_files),
     ("trace", |scratch| on_file(scratch, [own_trace(scratch)], trace)),
 ];
 
@@ -47,6 +56,9 @@ pub const TABLE: &[Row] = &[
 const PRG: &[u8] = b"\x60\x1A\0\0\0\x08\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0NqNqNqNq\0\0\0\x02\0";
 /// A header, and one hunk of code with one relocation.
 const HUNK: [u32; 16] = [0x3F3, 0, 1, 0, 0, 2, 0x3E9, 2, 0x4E71_4E75, 0, 0x3EC, 1, 0, 4, 0, 0x3F2];
+/// `samples/README.md` says how these were made.
+const CHDS: [&[u8]; 2] = [include_bytes!("../samples/packed.chd"), include_bytes!("../samples/plain.chd")];
+const ELF: &[u8] = include_bytes!("../samples/symbols.elf");
 /// One track, which is one run.
 const MSA: &[u8] = b"\x0E\x0F\0\x09\0\0\0\0\0\0\0\x04\xE5\x00\x12\x00";
 const WAV: &[u8] =
@@ -121,8 +133,66 @@ fn floppy(bytes: &[u8]) -> bool {
 /// Two tracks are enough, and keep a case quick.
 fn amiga_images() -> Vec<Vec<u8>> {
     let (blank, mut disk) = (amiga_disk::Disk::blank(), amiga_disk::Disk::default());
-    blank.tracks().take(2).for_each(|(index, track)| disk.set_track(index, track.clone()));
+    blank.tracks().take(1).for_each(|(index, track)| disk.set_track(index, track.clone()));
+    let sector =
+        amiga_disk::IbmSector { weak: vec![0x80; SECTOR_SIZE], ..amiga_disk::IbmSector::new(1, [0x68; SECTOR_SIZE]) };
+    disk.set_track(1, amiga_disk::Track::ibm(0, 1, &[sector]));
     vec![disk.to_extended_adf(), disk.to_ipf(), disk.to_scp()]
+}
+
+/// The damage goes to the blocks that are in use, which follow the root.
+fn amigados() -> Case {
+    const USED: std::ops::Range<usize> = 880 * SECTOR_SIZE..970 * SECTOR_SIZE;
+    let files = Tree::from_files([("a/b/small", vec![1]), ("a/empty", Vec::new()), ("long", vec![2; 37_000])]);
+    let mut image = amiga_dos::format(&files, &Layout::default()).expect("the files fit");
+    let sample = image[USED].to_vec();
+    Box::new(move |random| {
+        let mut damaged = mutate(random, &sample);
+        damaged.resize(USED.len(), 0);
+        // One of a block's longs, which are mostly links, leads to another block.
+        let link = random.usize(USED) / SECTOR_SIZE;
+        damaged.as_chunks_mut().0[random.usize(..USED.len() / 4)] = (link as u32).to_be_bytes();
+        mend::blocks(&mut damaged);
+        image[USED].copy_from_slice(&damaged);
+        // The old or the fast file system.
+        image[3] = random.u8(..2);
+        Volume::read(&image).is_ok_and(|volume| read_all(&volume.files()))
+    })
+}
+
+fn ftl_modules() -> Case {
+    let module = ftl::Module {
+        data: [[7; 10], [0; 10], [9; 10]].concat(),
+        relocations: vec![-4, -30],
+        region_size: 64,
+        jump_table_offset: 32,
+        code: (0..=u8::MAX).collect(),
+        exports: vec![0, 8],
+        ..ftl::Module::default()
+    };
+    let samples = [false, true].map(|is_packed| ftl::Module { is_packed, ..module.clone() }.to_bytes());
+    Box::new(move |random| {
+        let (sample, damage) = (&samples[random.usize(..samples.len())], if random.bool() { mutate } else { shuffle });
+        let bytes = damage(random, sample);
+        ftl::Module::parse(&bytes).map(|module| module.code_for_table(&bytes, u32::MAX, 32)).is_ok()
+    })
+}
+
+/// States have the same envelope as overlays.
+fn stored_files(scratch: &Path) -> Case {
+    let (folder, media) = (scratch.to_owned(), [("game.adf", "0123")]);
+    let identity = rmp_serde::to_vec(&("amiga", media, media, "4567")).expect("text serialises");
+    let body = rmp_serde::to_vec(&Overlay::from([("disk 0123 1".into(), vec![7; 40].into())])).expect("so do bytes");
+    let head = [&b"UNDERCROFT SAVES\x01\0\0\0"[..], &identity].concat();
+    Box::new(move |random| {
+        let bytes = match random.u8(..5) {
+            0 => mutate(random, &mend::envelope(&head, &body)),
+            1 | 2 => mend::envelope(&mutate(random, &head), &body),
+            _ => mend::envelope(&head, &mutate(random, &body)),
+        };
+        fs::write(folder.join("case.overlay"), bytes).expect("the scratch folder can be written");
+        StoredSaves::all_in(&folder).is_ok_and(|all| !all[0].to_string().is_empty() && all[0].error.is_none())
+    })
 }
 
 fn disc(image: &[u8], beside: &[(&str, &[u8])]) -> bool {
@@ -134,7 +204,7 @@ fn disc(image: &[u8], beside: &[(&str, &[u8])]) -> bool {
     !disc.identity().is_empty()
 }
 
-fn symbols(name: &'static str, sample: &str) -> Case {
+fn symbols(name: &'static str, sample: impl Into<Vec<u8>>) -> Case {
     parser([sample.into()], move |bytes| Symbols::default().import(name, bytes, &Placing::default()).is_ok())
 }
 
