@@ -9,6 +9,9 @@ use crate::breakpoint::{Access, Cause, Hit, Trigger};
 use crate::sentry::{Armed, Seen, Sentry, Suspect, mentions};
 use crate::{Debugger, Message};
 
+/// In the Amiga's old file system, a block's first bytes are not its file's.
+const AMIGA_BLOCK_HEADER_BYTES: u64 = 24;
+
 /// What the suspects of one pause come to.
 #[derive(Default)]
 pub(crate) struct Verdict {
@@ -121,7 +124,10 @@ impl Debugger {
             }
             _ => Maker::Dma { channel: "floppy", source: event.field("source")? },
         };
-        let place = self.session.blueprint().file_place(self.machine(), &maker, 0)?;
+        let owner = |done| {
+            self.session.blueprint().file_place(self.machine(), &maker, done).filter(|place| place.file.is_some())
+        };
+        let place = owner(0).or_else(|| owner(AMIGA_BLOCK_HEADER_BYTES))?;
         let mut read = Event::new(EventKind::FileRead, place.file?, [("offset", place.offset)]);
         read.fields.extend(event.fields.iter().filter(|(name, _)| ["address", "length"].contains(name)));
         Some(read)

@@ -117,7 +117,10 @@ impl<'a> Replay<'a> {
 
     /// Returns after each frame and each input, at the latest. An instruction that has not run yet stands for the end.
     pub fn advance(&mut self, goal: Moment, observer: Option<&mut (dyn Observer + '_)>) -> Result<Leg> {
-        let limit = matches!(goal, Moment::Instruction { .. }).then_some(Moment::Cycle(self.timeline.end.cycles));
+        // An edit may be due at the very end.
+        let may_overrun =
+            matches!(goal, Moment::Instruction { .. }) && self.cursor.next_input == self.timeline.inputs.len();
+        let limit = may_overrun.then_some(Moment::Cycle(self.timeline.end.cycles));
         let goals = [Some(goal), limit];
         if goals.into_iter().flatten().any(|goal| self.pacer.has_reached(self.machine, goal)) {
             return Ok(Leg::Arrived);
