@@ -4,6 +4,7 @@ mod amiga;
 mod captures;
 mod conditions;
 mod console;
+mod debug;
 mod extract;
 mod formats;
 mod forms;
