@@ -1,5 +1,8 @@
 //! One file of each stored format and version, which must always open.
 
+use undercroft_formats::amiga_disk::ADF_BYTES;
+use undercroft_formats::amiga_dos::seal_boot_block;
+
 use crate::{Bench, fixture};
 
 /// Cconin, and Pterm with the key.
@@ -72,6 +75,41 @@ fn a_saturn_state_of_format_1_opens() {
     let report = bench
         .report(&with_fixture("run red.iso --frames 2 --screenshot red.ppm --load-state", "format-1-saturn.state"));
     assert!(report["frames"] == 102 && bench.read("red.ppm").ends_with(b"\xF8\0\0"));
+}
+
+/// A disk whose boot block shows an interlaced screen, red in one field and blue in the other. A click makes it send
+/// `y` to the serial port.
+fn amiga_disk() -> Vec<u8> {
+    const CODE: &[u8] = b"\x4D\xF9\0\xDF\xF0\0\x3D\x7C\x7F\xFF\0\x96\x3D\x7C\x02\x04\x01\0\
+        \x70\x0F\x4A\x6E\0\x04\x6A\x02\xE1\x48\x3D\x40\x01\x80\
+        \x08\x39\0\x06\0\xBF\xE0\x01\x66\xE8\x3D\x7C\x01\x79\0\x30\x60\xFE";
+    let mut image = vec![0; ADF_BYTES];
+    image[..3].copy_from_slice(b"DOS");
+    image[12..][..CODE.len()].copy_from_slice(CODE);
+    seal_boot_block(&mut image);
+    image
+}
+
+#[test]
+fn an_amiga_state_of_format_1_opens() {
+    let bench = Bench::new();
+    bench.write("lace.adf", amiga_disk());
+    bench.write("click.txt", "click\nstop");
+    let line = "run lace.adf --firmware builtin --input click.txt --load-state";
+    assert_eq!(bench.run(&with_fixture(line, "format-1-amiga.state")).ok(), "y");
+}
+
+#[test]
+fn an_interlaced_picture_has_both_fields_however_the_run_is_drawn_and_ended() {
+    let bench = Bench::new();
+    bench.write("lace.adf", amiga_disk());
+    bench.write("wait.txt", "at frame 100 stop");
+    for options in ["--frames 100 --render all", "--frames 100", "--input wait.txt"] {
+        bench.run(&format!("run lace.adf --firmware builtin --screenshot lace.ppm {options}")).ok();
+        let picture = bench.read("lace.ppm");
+        let has = |colour: &[u8; 3]| picture.as_rchunks().1.contains(colour);
+        assert!(has(b"\xFF\0\0") && has(b"\0\0\xFF"), "{options}");
+    }
 }
 
 #[test]

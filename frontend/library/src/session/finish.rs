@@ -24,8 +24,8 @@ impl Session {
     fn draw_ahead(&self, frames: u64) -> Result<Frame> {
         let mut spare = self.blueprint.spare()?;
         spare.restore(&self.machine.save()).map_err(Error::new)?;
+        spare.set_output(Output { video: true, audio: false });
         while spare.counters().frames < frames {
-            spare.set_output(Output { video: spare.counters().frames + 1 == frames, audio: false });
             spare.run(u64::MAX, None);
         }
         Ok(spare.frame().clone())

@@ -28,6 +28,9 @@ use crate::script::{Player, Recorder, Script};
 use crate::stored::{Held, Saves};
 use crate::{Blueprint, Disk, Options, Result};
 
+/// An interlaced picture is woven from two.
+const FRAMES_TO_A_PICTURE: u64 = 2;
+
 /// Why [`Session::step`] returned.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {

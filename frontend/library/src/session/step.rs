@@ -13,6 +13,7 @@ use super::pacer::Halt;
 use super::{End, Event, Moment, Progress, Session, Time};
 use crate::expression::Watch;
 use crate::script::Cue;
+use crate::session::FRAMES_TO_A_PICTURE;
 use crate::{Error, Result};
 
 /// Pauses the machine before any instruction at which a condition may hold.
@@ -181,9 +182,9 @@ impl Session {
         let watches = [self.until.as_mut(), self.player.watch()];
         let watched = watches.iter().flatten().any(|watch| watch.uses_picture());
         let observed = watches.iter().flatten().any(|watch| watch.uses_pc());
-        let is_last_frame = self.options.frames == Some(self.frames_run + 1);
+        let is_in_last_picture = self.options.frames.is_some_and(|last| self.frames_run + FRAMES_TO_A_PICTURE >= last);
         let draws_all = self.options.render_all || self.draws_frames;
-        let video = draws_all || watched || (is_last_frame && self.timeline.is_some());
+        let video = draws_all || watched || (is_in_last_picture && self.timeline.is_some());
         self.machine.set_output(Output { video, audio: self.options.render_all || self.wav.is_some() });
 
         let interest = || Interest { every_instruction: 1, events: true, ..Interest::default() };

@@ -5,6 +5,7 @@ use undercroft_machine::{Frame, Input, Machine, Output, Snapshot};
 
 use super::Timeline;
 use crate::error::{About, Result};
+use crate::session::FRAMES_TO_A_PICTURE;
 use crate::session::Moment;
 use crate::session::pacer::{Halt, Pacer};
 
@@ -88,7 +89,7 @@ impl Timeline {
 
     /// Draws the frame that brought the count to `frames`.
     pub fn draw(&self, spare: &mut dyn Machine, frames: u64) -> Result<Frame> {
-        let before = frames.saturating_sub(1);
+        let before = frames.saturating_sub(FRAMES_TO_A_PICTURE);
         let mut replay = self.replay(self.stretch_at(before), spare)?;
         replay.run_to(Moment::Frame(before))?;
         replay.machine.set_output(Output { video: true, audio: false });
