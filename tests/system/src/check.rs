@@ -27,7 +27,8 @@ pub fn check(case: &Case, shelf: &Shelf) -> Result<Checked> {
     case.settings.iter().for_each(|(key, value)| settings.set(key, value));
     let options = Options {
         source: Source::Media(vec![case.floppy.as_ref().map_or(Ok(drive), |hash| shelf.find(hash))?]),
-        firmware: case.rom.iter().map(|hash| shelf.find(hash)).collect::<Result<_>>()?,
+        firmware: case.rom.iter().chain(&case.extension).map(|hash| shelf.find(hash)).collect::<Result<_>>()?,
+        built_in_firmware: case.rom.is_none(),
         machine: Some(case.machine.parse()?),
         settings,
         input: Some(input),

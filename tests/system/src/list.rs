@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-const LISTS: [&str; 2] = [include_str!("../compatibility/pc.toml"), include_str!("../compatibility/st.toml")];
+const LISTS: [&str; 3] = [
+    include_str!("../compatibility/pc.toml"),
+    include_str!("../compatibility/st.toml"),
+    include_str!("../compatibility/amiga.toml"),
+];
 
 /// `docs/compatibility.md` explains the fields.
 #[derive(Debug, Deserialize)]
@@ -18,6 +22,8 @@ pub struct Case {
 
     /// The hash of a ROM to use in place of the built-in firmware.
     pub rom: Option<String>,
+    /// The hash of its second half.
+    pub extension: Option<String>,
     /// The hash of a disk image to start from, in place of a folder of programs.
     pub floppy: Option<String>,
     #[serde(default)]

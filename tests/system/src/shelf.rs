@@ -26,7 +26,12 @@ impl Shelf {
     }
 
     pub fn has(&self, case: &Case) -> bool {
-        case.programs.values().chain(&case.rom).chain(&case.floppy).all(|hash| self.0.contains_key(hash))
+        case.programs
+            .values()
+            .chain(&case.rom)
+            .chain(&case.extension)
+            .chain(&case.floppy)
+            .all(|hash| self.0.contains_key(hash))
     }
 
     /// Where the file with that hash is.
