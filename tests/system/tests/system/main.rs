@@ -5,6 +5,8 @@ mod cresset;
 mod debian;
 mod display;
 mod dosbox;
+mod dungeon;
+mod fs_uae;
 mod hatari;
 mod inspection;
 mod lantern;
@@ -13,6 +15,7 @@ mod music;
 mod rehearsal;
 mod replay;
 mod rushlight;
+mod taper;
 
 use std::process::Command;
 

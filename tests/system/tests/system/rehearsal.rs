@@ -69,6 +69,22 @@ const RUSHLIGHT: Rehearsal = Rehearsal {
     packings: &[crate::media::zip],
 };
 
+const TAPER: Rehearsal = Rehearsal {
+    machine: MachineKind::Amiga,
+    guest: undercroft_guests::AMIGA,
+    start: "wait 7 s\n",
+    walk: "press a\nclick at 240,140\nwait 2 s\n",
+    save: "press k\nwait 5 s\n",
+    load: "press l\nwait 3 s\n",
+    status: (0..224, 33..169),
+    keys: &["w", "up", "up", "s", "a", "d", "left", "right", "space", "k", "l", "b"],
+    long_game_seconds: 20,
+    long_game: &[],
+    // The first sound is the door's.
+    tunes: &[("wait 6 s\n", &[(1.15, 440.0), (1.72, 587.33), (2.29, 698.46)])],
+    packings: &[crate::media::zip],
+};
+
 pub const CRESSET: Rehearsal = Rehearsal {
     machine: MachineKind::Saturn,
     guest: undercroft_guests::SATURN,
@@ -85,7 +101,7 @@ pub const CRESSET: Rehearsal = Rehearsal {
     packings: &[crate::media::zip],
 };
 
-pub const REHEARSALS: [Rehearsal; 3] = [LANTERN, RUSHLIGHT, CRESSET];
+pub const REHEARSALS: [Rehearsal; 4] = [LANTERN, RUSHLIGHT, TAPER, CRESSET];
 
 /// A rehearsal and a scratch folder.
 pub struct Stage {
@@ -129,6 +145,7 @@ impl Stage {
         let Guest { files, launch, .. } = self.rehearsal.guest;
         let medium = if launch.is_empty() && medium.is_dir() { medium.join(files[0].0) } else { medium.to_owned() };
         let mut options = Options { source: Source::Media(vec![medium]), ..self.demo(input) };
+        options.built_in_firmware = true;
         if self.rehearsal.machine != MachineKind::Saturn {
             options.settings.set(Settings::EXEC, launch);
         }
