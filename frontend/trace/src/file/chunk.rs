@@ -116,6 +116,12 @@ fn put_change(bytes: &mut Vec<u8>, from: u32, to: u32) {
     put(bytes, (change << 1 ^ change >> 31).cast_unsigned().into());
 }
 
+/// A bit for each. In this form the compiler compares them side by side, and not one by one.
+#[inline(never)]
+fn changed_registers(old: &Registers, new: &Registers) -> u32 {
+    (0..REGISTERS).fold(0, |bits, index| bits | (1 << index) & u32::from(old[index] != new[index]).wrapping_neg())
+}
+
 impl Encoder {
     pub fn new(cpus: &[Cpu], frame: u64) -> Self {
         Self { chunk: Chunk { frame, ..Chunk::default() }, model: Model::new(cpus), records: 0, frame }
@@ -177,10 +183,7 @@ impl Encoder {
         let cached = &mut self.model.code[Model::code_slot(moment.pc)];
         let has_code = cached != code;
         let cycles = moment.cycle.wrapping_sub(last.cycle);
-        let mut changed = 0_u32;
-        for (index, (old, new)) in last.registers.iter().zip(registers).enumerate() {
-            changed |= u32::from(old != new) << index;
-        }
+        let mut changed = changed_registers(&last.registers, registers);
         let tag = cycles.min(tag::CYCLES.into()) as u8 | if has_code { tag::HAS_CODE } else { 0 };
         bytes.extend_from_slice(&(changed << 8 | u32::from(tag)).to_le_bytes());
         if cycles >= tag::CYCLES.into() {
