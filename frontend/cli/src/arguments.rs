@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use strum::VariantNames;
-use undercroft::{EngineKind, MachineKind, Options, Settings, Source};
+use undercroft::{EngineKind, HookMode, MachineKind, Options, Settings, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,6 +59,8 @@ pub enum Command {
     Compare(crate::compare::Compare),
     /// Stop, rewind and question a run
     Debug(crate::debug::Debug),
+    /// Watch a run for routines that hooks can stand in for, and write where they are
+    Bind(crate::bind::Bind),
     /// Say what something is, which title and edition, and what is missing
     Identify {
         #[arg(required = true)]
@@ -94,8 +96,14 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Both give the same result
-    #[arg(long, default_value_t, value_parser = one_of::<EngineKind>())]
+    #[arg(long, default_value_t, value_parser = PossibleValuesParser::new(["jit", "interp"]).try_map(|name| name.parse::<EngineKind>()))]
     engine: EngineKind,
+    /// Host code for guest routines; only `fast` changes the result
+    #[arg(long, default_value_t, value_parser = one_of::<HookMode>())]
+    hooks: HookMode,
+    /// Where routines are, for `fast` and `verify`: what `bind` wrote, or your own hooks; may be repeated
+    #[arg(long, value_name = "FILE")]
+    hook_file: Vec<PathBuf>,
     /// A ROM in place of the default; `builtin` turns the search for an Amiga's off
     #[arg(long, value_name = "FILE|builtin")]
     firmware: Vec<PathBuf>,
@@ -150,6 +158,8 @@ impl Run {
             machine: self.machine,
             settings,
             engine: self.engine,
+            hooks: self.hooks,
+            hook_files: self.hook_file.clone(),
             firmware: self.firmware.iter().filter(|path| path.as_os_str() != "builtin").cloned().collect(),
             built_in_firmware: self.firmware.iter().any(|path| path.as_os_str() == "builtin"),
             frames: self.frames,

@@ -1,6 +1,7 @@
 //! The `undercroft` command.
 
 mod arguments;
+mod bind;
 mod capture;
 mod compare;
 mod debug;
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run { media, run } => start(&run, Source::Media(media)),
         Command::Demo { which, run } => start(&run, Source::Demo(which)),
+        Command::Bind(bind) => bind.run(),
         Command::Extract(extract) => extract.run(),
         Command::Saves(saves) => saves.run(),
         Command::Trace(trace) => trace.run(),

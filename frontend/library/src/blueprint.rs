@@ -1,9 +1,12 @@
 //! A machine with its media and settings, from which any number of equal machines can be built.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use undercroft_formats::{File, Node};
+use undercroft_hooks::{HookMode, Hooked, Hooks, Ledger};
 use undercroft_machine::{Input, Machine, Maker, Overlay};
 use undercroft_symbols::Symbols;
 
@@ -29,6 +32,10 @@ pub struct Blueprint {
     disks: Vec<MediumHash>,
     second_disk: Option<usize>,
     pub(crate) symbols: Symbols,
+    hooks: Rc<Hooks>,
+    hook_mode: HookMode,
+    /// Of the machine that is run, and not of spares.
+    ledger: Rc<RefCell<Ledger>>,
 }
 
 /// One of the disks that can go in a drive.
@@ -66,10 +73,18 @@ impl Blueprint {
         {
             plan.notes.push(format!("{} starts with `{launch}`; --exec {program} runs that alone", title.title));
         }
+        let symbols = symbols(options, &mount)?;
+        let hooks = crate::hooks::load(options, mount.machine, &symbols)?;
+        if hooks.is_empty() && matches!(options.hooks, HookMode::Fast | HookMode::Verify) {
+            plan.notes.push("no routines are bound here; `undercroft bind` finds them, for --hook-file".into());
+        }
         Ok(Self {
             program: main_program(&mount, &settings).map(|(name, file)| hash_file(name, file)).transpose()?,
             disks: disk_hashes(&mount),
-            symbols: symbols(options, &mount)?,
+            symbols,
+            hooks: hooks.into(),
+            hook_mode: options.hooks,
+            ledger: Rc::default(),
             mount,
             plan,
             settings,
@@ -79,12 +94,26 @@ impl Blueprint {
 
     /// A machine to restore a snapshot on.
     pub fn spare(&self) -> Result<Box<dyn Machine>> {
-        (self.plan.build)(None)
+        Ok(Hooked::wrap((self.plan.build)(None)?, &self.hooks, self.hook_mode, Rc::default()))
+    }
+
+    /// The machine that is run: on these saves, or with none, to restore a state on.
+    pub(crate) fn main_machine(&self, saved: Option<&Overlay>) -> Result<Box<dyn Machine>> {
+        Ok(Hooked::wrap((self.plan.build)(saved)?, &self.hooks, self.hook_mode, self.ledger.clone()))
+    }
+
+    pub(crate) fn ledger(&self) -> &RefCell<Ledger> {
+        &self.ledger
+    }
+
+    /// Tells which hooks change this run's timing, if any can.
+    pub(crate) fn fast_hooks(&self) -> Option<String> {
+        (self.hook_mode == HookMode::Fast && !self.hooks.is_empty()).then(|| self.hooks.digest())
     }
 
     /// A machine at power-on, with what earlier runs have saved.
     pub fn build(&self, saved: &Overlay) -> Result<Box<dyn Machine>> {
-        let mut machine = (self.plan.build)(Some(saved))?;
+        let mut machine = self.main_machine(Some(saved))?;
         if !saved.is_empty() {
             machine.load_overlay(saved).map_err(Error::new)?;
         }

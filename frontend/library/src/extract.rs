@@ -5,13 +5,16 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
 use undercroft_formats::{File, MOST_UNPACKED_BYTES, Media, Node, Progress, Tree};
+use undercroft_packed::{Format, Item, MOST_BYTES};
 
 use crate::choice::{Choice, Wishes};
 use crate::error::{About, Result, refuse};
-use crate::files;
+use crate::{Frame, encode_png, files};
 
 /// Folders that share their records could otherwise multiply without end.
 const MOST_ENTRIES: usize = 100_000;
+/// A packed file has its mark, if any, in this many.
+const MARK_BYTES: u64 = 4;
 
 /// A folder that is written only from within: no name leads out of it, no link in it is followed, and nothing in it is
 /// replaced.
@@ -65,6 +68,17 @@ fn plain(name: &str) -> Result<&str> {
     }
 }
 
+fn write_item(output: &OutputFolder, stem: &str, item: Item) -> Result<()> {
+    match item {
+        Item::Bytes(bytes) => output.write(&format!("{stem}.bin"), &bytes),
+        Item::Picture(picture, palette) => {
+            let pixels = picture.pixels.iter().map(|&index| palette[usize::from(index)]).collect();
+            let frame = Frame { width: picture.width, height: picture.height, pixels };
+            output.write(&format!("{stem}.png"), &encode_png(&frame)?)
+        }
+    }
+}
+
 /// The files on some media, as `run` would choose them.
 pub struct Extraction {
     /// By `/`-separated path. Several disks or discs each have a folder.
@@ -76,6 +90,12 @@ pub struct Extraction {
 
 impl Extraction {
     pub fn of(path: &Path) -> Result<Self> {
+        let name = files::name(path);
+        if path.is_file() && Format::of(&name, &files::head(path, MARK_BYTES)?).is_some() {
+            let mut alone = Self { files: Vec::new(), folders: Vec::new(), notes: Vec::new() };
+            alone.list(String::new(), &Tree::from_files([(name, files::read(path, MOST_BYTES as u64)?)]))?;
+            return Ok(alone);
+        }
         let choice = Choice::of(path, Wishes::default())?;
         let mut extraction = Self { files: Vec::new(), folders: Vec::new(), notes: choice.notes(path) };
         let volumes: Vec<(&str, Option<Tree>)> = match &choice.media {
@@ -123,6 +143,26 @@ impl Extraction {
 
     fn bytes(&self) -> u64 {
         self.files.iter().fold(0, |sum, (_, file)| sum.saturating_add(file.size()))
+    }
+
+    /// Puts the parts of each file that is in a game's own format into a folder `NAME.decoded`. Gives how many such
+    /// files there were, and the errors.
+    pub fn decode_to(&self, output: &OutputFolder) -> (usize, Vec<crate::Error>) {
+        let (mut count, mut errors) = (0, Vec::new());
+        for (path, file) in self.files.iter().filter(|(_, file)| file.size() <= MOST_BYTES as u64) {
+            // Copying it has said why it cannot be read.
+            let Ok(bytes) = file.contents() else { continue };
+            let Some(format) = Format::of(path.rsplit('/').next().unwrap_or(path), &bytes) else { continue };
+            let mut written = Ok(());
+            let decoded = format.decode(&bytes, &mut |name, item| {
+                if written.is_ok() {
+                    written = write_item(output, &format!("{path}.decoded/{name}"), item);
+                }
+            });
+            errors.extend(written.and(decoded.about(path)).err());
+            count += 1;
+        }
+        (count, errors)
     }
 
     /// Goes on past what cannot be read or written, and gives those errors. No file is left half written.

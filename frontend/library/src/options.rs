@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use undercroft_hooks::HookMode;
 use undercroft_machine::EngineKind;
 
 use crate::{MachineKind, Settings};
@@ -13,6 +14,8 @@ pub struct Options {
     pub machine: Option<MachineKind>,
     pub settings: Settings,
     pub engine: EngineKind,
+    pub hooks: HookMode,
+    pub hook_files: Vec<PathBuf>,
     /// ROM images. With none, the firmware is built in, unless an Amiga's is installed.
     pub firmware: Vec<PathBuf>,
     /// No ROM is looked for: `--firmware builtin`.

@@ -3,6 +3,7 @@
 mod compare;
 mod discs;
 mod engines;
+mod hooks;
 mod memory;
 mod peers;
 mod programs;
@@ -50,6 +51,8 @@ enum Part {
     Memory,
     /// Going back, and asking about the past
     Travel,
+    /// Each routine's hook, beside the JIT alone
+    Routines,
     /// Recording and comparing traces
     Traces,
     /// Comparing captures, and searching a run for one
@@ -67,6 +70,7 @@ impl Part {
             Self::Discs => discs::run(),
             Self::Memory => memory::run(),
             Self::Travel => travel::run(),
+            Self::Routines => hooks::run(programs),
             Self::Traces => traces::run(),
             Self::Compare => compare::run(),
         }

@@ -11,6 +11,7 @@ use undercroft_formats::{Collection, DiskImage, DosProgram, Kind, Node, PcFloppy
 use undercroft_formats::{amiga_disk, atari_disk, ftl, hunk};
 use undercroft_guests::{PC, SATURN, ST};
 use undercroft_machine::Overlay;
+use undercroft_packed::Format;
 use undercroft_symbols::{Placing, Symbols};
 use undercroft_trace::{Record, Recording, Selection, Trace, ViewOptions};
 
@@ -45,6 +46,12 @@ pub const TABLE: &[Row] = &[
     ("input", |scratch| {
         on_file(scratch, [INPUT.into()], |path| Session::start(Options { input: Some(path.into()), ..demo() }).is_ok())
     }),
+    ("pl5", |_| packed(Format::Pl5, ending_in("0.PL5", PC.files))),
+    ("anm", |_| packed(Format::Anm, vec![[&[9; 768][..], ANM_FRAMES].concat()])),
+    ("graphics-dat", |_| packed(Format::Graphics, vec![GRAPHICS.into()])),
+    ("pak", |_| packed(Format::Pak, vec![[&b"\0\0\0\x03\x60\x1A"[..], &[7; 3866], b"\x01\x90\x0F\x12\x34"].concat()])),
+    ("prs3", |_| packed(Format::Prs3, vec![PRS3.into()])),
+    ("bpk", |_| packed(Format::Bpk, vec![[BPK_START, PRS3].concat()])),
     ("symbol-map", |_| symbols("game.map", "0000:0100 start\n1A2F main\n$C000 table ; data\n")),
     ("symbol-table", |_| symbols("game.csv", "\"Name\",\"Location\"\n\"main\",\"ram:001f\"\nnext,0x200\n")),
     ("symbol-elf", |_| symbols("game.elf", ELF)),
@@ -63,11 +70,21 @@ const ELF: &[u8] = include_bytes!("../samples/symbols.elf");
 const MSA: &[u8] = b"\x0E\x0F\0\x09\0\0\0\0\0\0\0\x04\xE5\x00\x12\x00";
 const WAV: &[u8] =
     b"RIFF\x2C\0\0\0WAVEfmt \x10\0\0\0\x01\0\x02\0\x44\xAC\0\0\x10\xB1\x02\0\x04\0\x10\0data\x08\0\0\0abcdefgh";
+const ANM_FRAMES: &[u8] = b"\x02\x03\x05\0\0\x05\0\x01\0\x09\x02\0\0\x08\0";
+/// An image as it is, and three bytes in LZW.
+const GRAPHICS: &[u8] = b"\0\x02\0\x09\0\x03\0\x09\0\x03\0\x02\0\x02\x91\x01\x23\xB4\0\x41\x02\x02";
+const PRS3: &[u8] = b"PRS3\0\0\0\x01\0\0\0\x06\0\0\0\x05\x03ab\xEE\xF1";
+/// One entry, of 3 by 2 pixels.
+const BPK_START: &[u8] = b"BPPK\0\0\0\x45\0\0\0\0BMPD\0\0\0\0\0\0\0\x01\0\0\0\x1Cabcdefghijkl\0\x03\0\x02\0\0\0\x06";
 const SHEET: &str = "REM a disc\nFILE \"a.iso\" BINARY\nTRACK 01 MODE1/2048\nINDEX 01 00:00:00\nPOSTGAP 00:02:00\n\
     FILE b.bin BINARY\nTRACK 02 AUDIO\nPREGAP 00:01:00\nINDEX 00 00:00:00\nINDEX 01 00:00:02\n\
     TRACK 03 MODE2/2336\nINDEX 01 00:00:05\nFILE c.wav WAVE\nTRACK 04 AUDIO\nINDEX 01 00:00:00\n";
 const INPUT: &str = "wait until console contains \"Mode\" timeout 10 s\ntype \"1\\n\"\npress ctrl+c for 2 frames # both\n\
     wait until pixel(40, 60) != 0\nclick right at 160,100\nmove by -1,2\nat frame 3000 stop\n";
+
+fn packed(format: Format, samples: Vec<Vec<u8>>) -> Case {
+    parser(samples, move |bytes| format.decode(bytes, &mut |_, _| {}).is_ok())
+}
 
 fn parser(samples: impl Into<Vec<Vec<u8>>>, parse: impl Fn(&[u8]) -> bool + 'static) -> Case {
     let samples = samples.into();

@@ -4,6 +4,13 @@
 pub mod audio_track;
 pub mod building;
 
+/// What `undercroft bind` finds in the rehearsals.
+pub mod hooks {
+    pub const PC: &str = include_str!("../hooks/pc.toml");
+    pub const ST: &str = include_str!("../hooks/st.toml");
+    pub const SATURN: &str = include_str!("../hooks/saturn.toml");
+}
+
 /// A program with the files that it needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Guest {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use undercroft::{Options, Settings, Source};
+use undercroft::{HookMode, Options, Settings, Source};
 use undercroft_machine::EngineKind;
 
 use crate::{Case, Outcome, Result, Shelf, run, short_hash};
@@ -39,9 +39,11 @@ pub fn check(case: &Case, shelf: &Shelf) -> Result<Checked> {
     // Only the first run is watched and heard, which must make no difference either.
     let outcome = run(Options { render_all: true, ..options.clone() })?;
     let mut faults = judge(case, &outcome);
-    for engine in [EngineKind::Jit, EngineKind::Interp, EngineKind::Interp] {
-        if run(Options { engine, ..options.clone() })?.report.state_hash != outcome.report.state_hash {
-            faults.push(format!("a further run, on {engine:?}, ended in another state"));
+    for (engine, hooks) in
+        [(EngineKind::Jit, HookMode::Off), (EngineKind::Interp, HookMode::Exact), (EngineKind::Interp, HookMode::Off)]
+    {
+        if run(Options { engine, hooks, ..options.clone() })?.report.state_hash != outcome.report.state_hash {
+            faults.push(format!("a further run, on {engine:?} with hooks {hooks}, ended in another state"));
         }
     }
     Ok(Checked { outcome, faults })

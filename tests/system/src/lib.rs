@@ -2,6 +2,7 @@
 
 mod check;
 mod dosbox_log;
+pub mod drills;
 mod list;
 mod run;
 mod shelf;

@@ -25,6 +25,17 @@ fn the_files_of_archives_floppies_and_discs_come_out() {
     bench.tool("extract bare.img -o none").says(2, "no file system");
 }
 
+#[test]
+fn the_games_formats_are_decoded_and_damage_is_named() {
+    let bench = Bench::new();
+    undercroft_guests::PC.files.iter().for_each(|(name, bytes)| bench.write(&format!("lantern/{name}"), bytes));
+    bench.tool("extract lantern/SHEETS/SHEET0.PL5 -o one --decode").ok();
+    assert!(bench.read("one/SHEET0.PL5.decoded/sheet.png").starts_with(b"\x89PNG"));
+    bench.write("lantern/SHEETS/SHEET1.PL5", "short");
+    bench.tool("extract lantern/SHEETS -o all --decode").says(2, "SHEET1.PL5: damaged PL5 sheet");
+    assert!(bench.path("all/SHEET4.PL5.decoded/sheet.png").exists());
+}
+
 #[cfg(unix)]
 #[test]
 fn nothing_is_written_outside_the_output_or_over_a_file() {

@@ -44,7 +44,7 @@ impl Session {
             frame_hash: frame_hash(picture),
             guest_exit: if let End::GuestExit(status) = end { Some(*status) } else { None },
             unsupported: self.machine.unsupported().entries().to_vec(),
-            hooks: Vec::new(),
+            hooks: self.hooks(),
             firmware_hash: identity.firmware,
             stop: end.into(),
             message: if let Verdict::Unmet(text) | Verdict::Stuck(text) = verdict { Some(text.clone()) } else { None },
@@ -66,7 +66,7 @@ impl Session {
         let sound = self.wav.take().map_or(Ok(()), WavFile::finish);
         let verdict = self.judge(end);
         let pictured = verdict.as_ref().map_or(Ok(()), |verdict| self.write_pictured(end, verdict));
-        all([saved, cut, recorded, state, sound, pictured])?;
+        all([saved, cut, recorded, state, sound, pictured, self.write_mismatch_states()])?;
         verdict
     }
 

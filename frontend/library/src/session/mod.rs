@@ -2,6 +2,7 @@
 
 mod failure;
 mod finish;
+mod hooks;
 mod moment;
 pub(crate) mod outputs;
 mod pacer;
@@ -195,7 +196,7 @@ impl Session {
 
     /// What the user should be told, each thing once.
     pub fn take_notes(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.notes)
+        [std::mem::take(&mut self.notes), self.blueprint.ledger().borrow_mut().take_notes()].concat()
     }
 
     /// The labels of the input file's `shot` lines since the last call.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use undercroft_machine::Unsupported;
 
-use crate::{MediumHash, Settings};
+use crate::{HookAccount, MediumHash, Settings};
 
 /// Why a run stopped.
 #[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -48,7 +48,7 @@ pub struct Report {
     pub frame_hash: String,
     pub guest_exit: Option<u8>,
     pub unsupported: Vec<Unsupported>,
-    pub hooks: Vec<String>,
+    pub hooks: Vec<HookAccount>,
     pub firmware_hash: String,
     pub stop: &'static str,
     pub message: Option<String>,

@@ -3,7 +3,7 @@
 use undercroft_machine::{Machine, Overlay};
 
 use super::timeline::Depth;
-use super::{Failure, Position, Session, outputs};
+use super::{Failure, Position, Session, hooks, outputs};
 use crate::capture::WavFile;
 use crate::error::{About, Error, Result, refuse};
 use crate::expression::{Expression, Scope, Watch};
@@ -14,6 +14,7 @@ use crate::{Blueprint, Options};
 impl Session {
     pub fn start(mut options: Options) -> Result<Self> {
         let mut script = options.input.as_deref().map(Script::open).transpose()?.unwrap_or_default();
+        let fast_hooks = hooks::choose(&mut options, script.origin.as_mut().map(|origin| &mut origin.settings));
         let origin = script.origin.as_mut();
         let recorded_start = origin.as_ref().and_then(|origin| origin.start.clone());
         let state_path = options.load_state.clone().or(recorded_start);
@@ -29,11 +30,16 @@ impl Session {
         }
         let stored_media = made_with.first().map(|(path, identity, _)| (path.as_path(), *identity));
         let blueprint = Blueprint::open(&options, stored_media)?;
-        let inputs = script.files().chain(options.firmware.iter().chain(&options.restore).map(AsRef::as_ref));
+        let inputs = script
+            .files()
+            .chain(options.firmware.iter().chain(&options.restore).chain(&options.hook_files).map(AsRef::as_ref));
         outputs::check(&options, blueprint.paths(), inputs)?;
         let is_replay = script.origin.is_some();
         for (path, identity, settings) in &made_with {
             blueprint.check_same(identity, settings).about_file(path)?;
+        }
+        if let Some(path) = options.input.as_ref().filter(|_| is_replay) {
+            hooks::check_replay(&blueprint, fast_hooks).about_file(path)?;
         }
         let (machine, saves) = build(&options, &blueprint, is_replay, state.is_some())?;
         let recorded_firmware = script.origin.as_ref().map(|origin| origin.identity.firmware.clone());
@@ -89,7 +95,7 @@ impl Session {
         let options = &self.options;
         if let Some(path) = &options.record {
             let start = (starts_from_state || !self.machine.overlay().is_empty()).then(|| self.state());
-            self.recorder = Some(Recorder::create(path, &self.identity(), self.blueprint.settings(), start.as_ref())?);
+            self.recorder = Some(Recorder::create(path, &self.identity(), &self.recorded_settings(), start.as_ref())?);
         }
         self.wav = options.wav.as_deref().map(WavFile::create).transpose()?;
         if !options.render_all && (options.screenshot.is_some() || options.report.is_some()) {
@@ -121,7 +127,7 @@ fn build(
             return blueprint.build(saved);
         }
         // So that the saves folder learns which of its parts the state replaces.
-        let mut machine = blueprint.spare()?;
+        let mut machine = blueprint.main_machine(None)?;
         machine.load_overlay(saved).map_err(Error::new)?;
         Ok(machine)
     };
