@@ -15,21 +15,38 @@ Examples:
   undercroft run GAME.EXE --headless --frames 700 --screenshot title.png
   undercroft run tools --headless --exec 'SORT' < names.txt
 
-In the window, hold F12 and press: F full screen, P pause, S save a state, L load it, C screenshot,
-D next disk, B blank disk, M capture the mouse, Q quit.
+In the window, hold F12 to see its keys.
 
 Exit status: 0 done; 1 a condition never held; 2 bad usage or input; 3 the guest cannot go on.";
 
-/// Runs DOS and Atari ST programs, repeatably.
+const FIRST_EXAMPLES: &str = "\
+Examples:
+  undercroft                              the start screen
+  undercroft demo amiga                   play one of our own dungeons
+  undercroft run game.stx utility.stx     play your own disks; hold F12 for the window's keys
+  undercroft debug --demo pc --gui        stop it, and click a pixel for who wrote it
+  undercroft run GAME.EXE --headless --frames 700 --screenshot title.png
+  undercroft compare ours.png theirs.png
+
+`undercroft COMMAND --help` has each command's options and examples.";
+
+const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  undercroft completions bash > ~/.local/share/bash-completion/completions/undercroft
+  undercroft completions fish > ~/.config/fish/completions/undercroft.fish";
+
+/// Plays, debugs and compares DOS, Atari ST, Amiga and Saturn programs, repeatably.
 #[derive(Parser)]
-#[command(name = "undercroft", version, after_help = EXAMPLES)]
+#[command(name = "undercroft", version, after_help = FIRST_EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Open the start screen, as with no command
+    Start,
     /// Run an image, archive, folder or executable
     #[command(after_help = EXAMPLES)]
     Run {
@@ -48,6 +65,7 @@ pub enum Command {
         run: Run,
     },
     /// Copy the files on an image or in an archive to a folder
+    #[command(after_help = "Example:\n  undercroft extract game.stx -o files --decode")]
     Extract(crate::extract::Extract),
     /// List saves, or export and import them in the forms that other emulators use
     Saves(crate::saves::Saves),
@@ -62,6 +80,7 @@ pub enum Command {
     /// Watch a run for routines that hooks can stand in for, and write where they are
     Bind(crate::bind::Bind),
     /// Say what something is, which title and edition, and what is missing
+    #[command(after_help = "Examples:\n  undercroft identify captive.zip\n  undercroft identify --json disks/*")]
     Identify {
         #[arg(required = true)]
         paths: Vec<PathBuf>,
@@ -69,6 +88,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print a shell's completions for this command
+    #[command(after_help = COMPLETION_EXAMPLES)]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -140,10 +162,9 @@ pub struct Run {
     /// Write the run's counters, hashes and unsupported requests as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// What draws the window
-    #[cfg(feature = "window")]
-    #[arg(long, default_value_t, value_parser = one_of::<undercroft_window::Renderer>())]
-    pub renderer: undercroft_window::Renderer,
+    /// Has no effect: the CPU draws the window
+    #[arg(long, hide = true, value_parser = ["auto", "gpu", "software"])]
+    renderer: Option<String>,
 }
 
 impl Run {

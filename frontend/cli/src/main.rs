@@ -11,13 +11,15 @@ mod progress;
 mod saves;
 mod stdin;
 mod trace;
+#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
+mod window;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use undercroft::{Description, End, Error, Options, Result, Session, Source, Verdict, printable};
 
 use arguments::{Arguments, Command, Run};
@@ -35,7 +37,8 @@ static QUIT: AtomicBool = AtomicBool::new(false);
 
 fn main() -> ExitCode {
     progress::show();
-    let outcome = match Arguments::parse().command {
+    let outcome = match Arguments::parse().command.unwrap_or(Command::Start) {
+        Command::Start => window::start_screen(),
         Command::Run { media, run } => start(&run, Source::Media(media)),
         Command::Demo { which, run } => start(&run, Source::Demo(which)),
         Command::Bind(bind) => bind.run(),
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::Capture(capture) => capture.run(),
         Command::Compare(compare) => compare.run(),
         Command::Debug(debug) => debug.run(),
+        Command::Completions { shell } => completions(shell),
         Command::Identify { paths, json } => identify(&paths, json),
     };
     let status = outcome.unwrap_or_else(|error| {
@@ -74,29 +78,25 @@ fn catch_quit() -> Result<()> {
 }
 
 fn start(run: &Run, source: Source) -> Result<Status> {
-    catch_quit()?;
     let options = run.options(source);
-    if run.headless { headless::run(options) } else { windowed(run, options) }
+    if run.headless { catch_quit().and_then(|()| headless::run(options)) } else { window::play(options) }
 }
 
-#[cfg(feature = "window")]
-fn windowed(run: &Run, mut options: Options) -> Result<Status> {
-    if options.saves.is_none() {
-        options.saves = Some(saves::usual_folder()?);
-    }
-    let desktop = undercroft_window::Desktop::connect()?;
-    play(Options { render_all: true, ..options }, |session| desktop.play(session, run.renderer, &QUIT, tell))
-}
-
-#[cfg(not(feature = "window"))]
-fn windowed(_: &Run, _: Options) -> Result<Status> {
-    Err(Error::new("this build has no window; use --headless"))
+fn completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "undercroft", &mut script);
+    print(&String::from_utf8_lossy(&script)).map(|_| Status::Done)
 }
 
 /// However the run ends, its saves and outputs are written.
 fn play(options: Options, drive: impl FnOnce(&mut Session) -> Result<End>) -> Result<Status> {
     let mut session = Session::start(options)?;
-    let end = drive(&mut session).inspect_err(|error| tell(&error.to_string()));
+    let end = drive(&mut session);
+    conclude(session, end)
+}
+
+fn conclude(session: Session, end: Result<End>) -> Result<Status> {
+    let end = end.inspect_err(|error| tell(&error.to_string()));
     if QUIT.load(Ordering::Relaxed) {
         tell(&format!("interrupted at frame {}", session.machine().counters().frames));
     }

@@ -1,45 +1,39 @@
 //! What the user asks of the emulator, rather than of the guest: a letter, with F12 held.
 
 use undercroft::Key;
-use winit::keyboard::KeyCode;
 
-pub const HOST_KEY: KeyCode = KeyCode::F12;
+use crate::app::{Command, Panel};
+use crate::game::Pace;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Command {
-    FullScreen,
-    Pause,
-    SaveState,
-    LoadState,
-    Screenshot,
-    NextDisk,
-    BlankDisk,
-    CaptureMouse,
-    Quit,
-    /// A key that the host's keyboard lacks, or that is taken.
-    Send(Key),
-}
+pub const HOST_KEY: Key = Key::F12;
 
-const COMMANDS: [(char, &str, Command); 12] = [
-    ('F', "full screen", Command::FullScreen),
-    ('P', "pause", Command::Pause),
-    ('S', "save", Command::SaveState),
-    ('L', "load", Command::LoadState),
-    ('C', "screenshot", Command::Screenshot),
-    ('D', "next disk", Command::NextDisk),
-    ('B', "blank disk", Command::BlankDisk),
-    ('M', "mouse", Command::CaptureMouse),
-    ('Q', "quit", Command::Quit),
-    ('H', "Help", Command::Send(Key::Help)),
-    ('U', "Undo", Command::Send(Key::Undo)),
-    ('T', "F12", Command::Send(Key::F12)),
+pub const COMMANDS: [(char, &str, Command); 19] = [
+    ('P', "Pause", Command::Pause),
+    ('R', "Rewind, while held", Command::Hold(Pace::Rewind)),
+    ('X', "Fast-forward, while held", Command::Hold(Pace::Fast)),
+    ('S', "Save to the slot", Command::SaveState(None)),
+    ('L', "Load from the slot", Command::LoadState(None)),
+    ('A', "All slots", Command::Show(Panel::Slots)),
+    ('C', "Screenshot", Command::Screenshot),
+    ('D', "Next disk", Command::NextDisk),
+    ('B', "Blank disk", Command::BlankDisk),
+    ('G', "Debugger", Command::Debug),
+    ('F', "Full screen", Command::FullScreen),
+    ('M', "Capture the mouse", Command::CaptureMouse),
+    ('K', "Keypad on the letters", Command::Keypad),
+    ('H', "The guest's Help key", Command::Send(Key::Help)),
+    ('U', "The guest's Undo key", Command::Send(Key::Undo)),
+    ('T', "The guest's F12 key", Command::Send(Key::F12)),
+    ('O', "Open", Command::Show(Panel::Open)),
+    ('E', "Settings", Command::Show(Panel::Settings)),
+    ('Q', "Quit", Command::Quit),
 ];
 
-/// By the letter printed on the key.
-pub fn command(letter: &str) -> Option<Command> {
-    COMMANDS.iter().find(|(own, ..)| letter.eq_ignore_ascii_case(&own.to_string())).map(|&(.., command)| command)
-}
-
-pub fn help() -> String {
-    COMMANDS.map(|(letter, meaning, _)| format!("{letter} {meaning}")).join(" | ")
+/// By what is printed on the key. A digit chooses a slot.
+pub fn command(text: &str) -> Option<Command> {
+    let letter = text.parse::<char>().ok()?.to_ascii_uppercase();
+    match letter.to_digit(10) {
+        Some(digit) => Some(Command::ChooseSlot((digit as usize).checked_sub(1)?)),
+        None => COMMANDS.into_iter().find(|(own, ..)| *own == letter).map(|(.., command)| command),
+    }
 }

@@ -14,7 +14,7 @@ macro_rules! by_place {
     };
 }
 
-pub fn guest_key(code: KeyCode) -> Option<Key> {
+pub fn key_at(code: KeyCode) -> Option<Key> {
     by_place! { code;
         Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9 F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
         Escape Tab Space Enter Backspace Backquote Minus Backslash Semicolon Quote Comma Period Slash

@@ -37,9 +37,11 @@ impl Sound {
         Ok(Self { queue, _stream: stream })
     }
 
-    /// What does not fit is dropped.
-    pub fn play(&mut self, samples: &[Sample]) {
-        samples.iter().take_while(|&&sample| self.queue.push(sample).is_ok()).for_each(drop);
+    /// What does not fit is dropped. The volume is in hundredths, and squared since that is nearer to how it is heard.
+    pub fn play(&mut self, samples: &[Sample], volume: u8) {
+        let gain = (f32::from(volume) / 100.0).powi(2);
+        let scaled = samples.iter().map(|sample| sample.map(|level| (f32::from(level) * gain) as i16));
+        scaled.take_while(|&sample| self.queue.push(sample).is_ok()).for_each(drop);
     }
 }
 

@@ -6,6 +6,7 @@ mod engines;
 mod hooks;
 mod memory;
 mod peers;
+mod playing;
 mod programs;
 mod race;
 mod start;
@@ -45,6 +46,8 @@ enum Part {
     Loops,
     /// Starting, identifying, saving and loading
     Start,
+    /// Each demo in real time, as the window runs it
+    Playing,
     /// Starting a 700 MB disc
     Discs,
     /// Memory over ten emulated hours
@@ -67,6 +70,7 @@ impl Part {
             Self::Rewriting => engines::rewriting(),
             Self::Loops => engines::loops(),
             Self::Start => start::run(),
+            Self::Playing => playing::run(),
             Self::Discs => discs::run(),
             Self::Memory => memory::run(),
             Self::Travel => travel::run(),

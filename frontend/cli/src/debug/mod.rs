@@ -3,7 +3,7 @@
 mod lines;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use undercroft::{About, ConsoleFilter, MachineKind, Result, Session, Source, Verdict, printable};
@@ -16,6 +16,7 @@ use lines::Lines;
 const EXAMPLES: &str = "\
 Examples:
   undercroft debug --demo pc
+  undercroft debug --demo saturn --gui
   undercroft debug games/captive.zip --input route.txt --script questions.txt
   undercroft debug CSB.STX --gdb 1234
 
@@ -32,7 +33,7 @@ pub struct Debug {
     /// Debug a machine's built-in rehearsal
     #[arg(long, value_name = "MACHINE", value_parser = one_of::<MachineKind>())]
     demo: Option<MachineKind>,
-    /// Run these commands, or Lua if the name ends in .lua; then leave, unless --json or --gdb follows
+    /// Run these commands, or Lua if the name ends in .lua; then leave, unless --json, --gdb or --gui follows
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
     /// Take one request and give one reply per line, on stdin and stdout
@@ -41,6 +42,9 @@ pub struct Debug {
     /// Serve one GDB, on 127.0.0.1 unless an IP address is given; 0 takes any free port
     #[arg(long, value_name = "[IP:]PORT", value_parser = socket)]
     gdb: Option<SocketAddr>,
+    /// Debug in a window, with the picture, the code and a timeline
+    #[arg(long, conflicts_with_all = ["json", "gdb", "headless"])]
+    gui: bool,
     /// Where your labels are kept [default: your data folder]
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
@@ -57,8 +61,15 @@ fn socket(text: &str) -> std::result::Result<SocketAddr, &'static str> {
     on_loopback.or_else(|_| text.parse()).map_err(|_| "write a port such as 1234, or 127.0.0.1:1234")
 }
 
-fn data_folder() -> Option<PathBuf> {
+pub fn data_folder() -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("undercroft"))
+}
+
+/// In the file that is given, or else in the data folder.
+pub fn keep_labels(debugger: &mut Debugger, file: Option<&Path>) -> Result<()> {
+    let blueprint = debugger.session().blueprint();
+    let usual = || Some(blueprint.saves_folder(&data_folder()?.join("labels")).with_added_extension("toml"));
+    file.map(Path::to_owned).or_else(usual).map_or(Ok(()), |path| debugger.keep_labels(&path))
 }
 
 impl Debug {
@@ -66,17 +77,11 @@ impl Debug {
     pub fn run(&self) -> Result<Status> {
         let listener = self.gdb.map(|address| TcpListener::bind(address).about(address)).transpose()?;
         let source = self.demo.map_or_else(|| Source::Media(self.media.clone()), Source::Demo);
+        if self.gui {
+            return crate::window::debug(self.run.options(source), self.labels.as_deref(), self.script.clone());
+        }
         let mut debugger = Debugger::new(Session::start(self.run.options(source))?);
-        let usual = || {
-            Some(
-                debugger
-                    .session()
-                    .blueprint()
-                    .saves_folder(&data_folder()?.join("labels"))
-                    .with_added_extension("toml"),
-            )
-        };
-        self.labels.clone().or_else(usual).map_or(Ok(()), |path| debugger.keep_labels(&path))?;
+        keep_labels(&mut debugger, self.labels.as_deref())?;
 
         let mut lines = Lines::new(debugger.interrupter())?;
         let (outcome, console) = if self.json {

@@ -1,118 +1,207 @@
-//! What the host keys do.
+//! What the host keys and the buttons do.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use undercroft::{End, Error, Input, Result};
-use winit::window::{CursorGrabMode, Fullscreen};
+use undercroft::{End, Key, MachineKind, Result, Source, Verdict, refuse};
+use undercroft_machine::Image;
 
-use super::{App, Switch};
-use crate::host_keys::Command;
+use super::{App, Screen};
+use crate::game::{Pace, SLOTS};
+use crate::screens::browser::{Browser, Purpose};
+use crate::screens::dialog::Dialog;
 
-const QUICK_STATE: &str = "quick.state";
+/// How far back a run that has stopped is taken, to try again.
+const RETRY_FRAMES: u64 = 600;
 
-impl App<'_> {
-    pub(super) fn obey(&mut self, command: Command) {
+#[derive(Clone, Debug)]
+pub enum Command {
+    Quit,
+    FullScreen,
+    Keypad,
+    Show(Panel),
+    CloseDialog,
+    AddFolder(PathBuf),
+    /// These two ask first, if a run would be lost.
+    Open(Source),
+    Home,
+    /// Ends the run, for other media or else for the start screen.
+    Leave(Option<Source>),
+    /// The run is over.
+    Finish,
+    Retry,
+    Pause,
+    Hold(Pace),
+    CaptureMouse,
+    /// A key that the host's keyboard lacks, or that is taken.
+    Send(Key),
+    ChooseSlot(usize),
+    /// With no slot, the chosen one.
+    SaveState(Option<usize>),
+    LoadState(Option<usize>),
+    Screenshot,
+    NextDisk,
+    BlankDisk,
+    Insert {
+        drive: usize,
+        disk: Option<usize>,
+    },
+    /// Opens the debugger, or goes back to playing.
+    Debug,
+    /// A line of the debugger's language.
+    Line(String),
+    Script(PathBuf),
+    Scrub(u64),
+    ExportTexture(Image),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Panel {
+    Open,
+    AddFolder,
+    Settings,
+    Slots,
+    Disks,
+}
+
+impl App {
+    pub fn obey(&mut self, command: Command) {
+        self.is_stale = true;
         match self.try_to(command) {
-            Ok(None) => {}
-            Ok(Some(message)) => self.say(message),
-            Err(error) => self.say(error.to_string()),
+            Ok(news) => news.into_iter().for_each(|news| self.notices.say(news)),
+            Err(error) => self.notices.warn(error),
         }
     }
 
     /// Gives what to tell the user.
     fn try_to(&mut self, command: Command) -> Result<Option<String>> {
-        if matches!(command, Command::LoadState | Command::NextDisk | Command::BlankDisk) && !self.session.is_live() {
-            return Err(Error::new("not while the input file is playing"));
-        }
         match command {
-            Command::FullScreen => {
-                for window in self.screen.iter().map(|screen| &screen.window) {
-                    window.set_fullscreen(window.fullscreen().xor(Some(Fullscreen::Borderless(None))));
+            Command::Quit => self.is_closing = true,
+            Command::Finish if self.is_launched => self.is_closing = true,
+            Command::FullScreen => self.is_full_screen = !self.is_full_screen,
+            Command::Keypad => {
+                self.settings.keypad = !self.settings.keypad;
+                self.store_settings();
+                let meaning = if self.settings.keypad { "the keypad" } else { "letters" };
+                return Ok(Some(format!("QWE, ASD and ZXC are {meaning}")));
+            }
+            Command::Show(panel) => self.show(panel),
+            Command::CloseDialog => {
+                self.dialog = None;
+                let has_new_folders = self.settings.folders != self.stored_settings.folders;
+                self.store_settings();
+                if has_new_folders && self.game().is_none() {
+                    self.screen = Screen::start(&self.settings, &self.surroundings);
                 }
             }
-            Command::Pause => {
-                self.is_paused = !self.is_paused;
-                self.next_frame = Instant::now();
-                self.session.store_saves();
-                self.capture(false);
+            Command::AddFolder(folder) => {
+                if !self.settings.game_folders().contains(&folder) {
+                    self.settings.folders.push(folder);
+                }
+                return self.try_to(Command::CloseDialog);
             }
-            Command::CaptureMouse => self.capture(!self.is_captured),
-            Command::Quit => self.end(Ok(End::Quit)),
-            Command::Send(key) => {
-                self.switch(Switch::Key(key), true);
-                self.switch(Switch::Key(key), false);
-            }
-            Command::SaveState => return self.save_state().map(Some),
-            Command::LoadState => return self.load_state().map(Some),
-            Command::Screenshot => return self.screenshot().map(Some),
-            Command::NextDisk => {
-                let disks = self.session.disks();
-                let mut onward = (1..=disks.len()).map(|step| (self.disk + step) % disks.len());
-                let next = onward.find(|&index| !disks[index].is_blank).ok_or(Error::new("there are no disks"))?;
-                return Ok(Some(self.insert(next, &disks[next].name)));
-            }
-            Command::BlankDisk => {
-                let disks = self.session.disks();
-                let blank = disks.iter().position(|disk| disk.is_blank);
-                let blank =
-                    blank.ok_or(Error::new("no blank disk is left; start with a higher --set blank-disks=N"))?;
-                return Ok(Some(self.insert(blank, &disks[blank].name)));
-            }
+            Command::Open(source) if self.game().is_some() => self.open_dialog(Dialog::Leave(Some(source))),
+            Command::Home => self.open_dialog(Dialog::Leave(None)),
+            Command::Open(source) => self.leave_for(Some(source)),
+            Command::Leave(source) => self.leave_for(source),
+            Command::Finish => self.leave_for(None),
+            command => return self.try_in_game(command),
         }
         Ok(None)
     }
 
-    pub(super) fn capture(&mut self, wanted: bool) {
-        let Some(window) = self.screen.as_ref().map(|screen| &screen.window) else { return };
-        // Each desktop has only one of the two ways.
-        let modes: &[_] =
-            if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
-        self.is_captured = modes.iter().any(|&mode| window.set_cursor_grab(mode).is_ok()) && wanted;
-        window.set_cursor_visible(!self.is_captured);
-        if wanted && !self.is_captured {
-            self.say("the desktop does not let the mouse be captured".to_owned());
-        }
+    fn show(&mut self, panel: Panel) {
+        let dialog = match (panel, self.game()) {
+            (Panel::Open, _) => Dialog::Browser(Browser::new(Purpose::Open)),
+            (Panel::AddFolder, _) => Dialog::Browser(Browser::new(Purpose::AddFolder)),
+            (Panel::Settings, game) => Dialog::Settings(game.map_or(MachineKind::Pc, |game| game.kind())),
+            (Panel::Slots, Some(game)) => Dialog::Slots((0..SLOTS).map(|slot| game.slot(slot)).collect()),
+            (Panel::Disks, Some(game)) => Dialog::Disks(game.session().disks()),
+            (Panel::Slots | Panel::Disks, None) => return,
+        };
+        self.open_dialog(dialog);
     }
 
-    fn own_file(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.session.saves_folder().ok_or(Error::new("a replay keeps nothing in the saves folder"))?;
-        Ok(folder.join(name))
-    }
-
-    fn save_state(&mut self) -> Result<String> {
-        let path = self.own_file(QUICK_STATE)?;
-        self.session.save_state(&path)?;
-        Ok(format!("saved {}", path.display()))
-    }
-
-    fn load_state(&mut self) -> Result<String> {
-        let path = self.own_file(QUICK_STATE)?;
-        if !path.exists() {
-            return Err(Error::new("nothing has been saved with F12+S yet"));
-        }
-        self.session.load_state(&path)?;
-        self.inputs = self.session.releases().into();
-        self.held.clear();
-        self.show(self.session.picture()?);
-        Ok(format!("loaded {}", path.display()))
-    }
-
-    fn screenshot(&mut self) -> Result<String> {
-        let mut number = 1;
-        loop {
-            let path = self.own_file(&format!("screenshot-{number}.png"))?;
-            if !path.exists() {
-                undercroft::save_picture(&self.shown, &path)?;
-                return Ok(format!("saved {}", path.display()));
+    /// The old run ends first, since the new one may want its saves folder.
+    fn leave_for(&mut self, source: Option<Source>) {
+        self.let_go();
+        (self.dialog, self.is_launched, self.is_unattended) = (None, false, false);
+        if self.game().is_some()
+            && let Screen::Run(game, _) =
+                std::mem::replace(&mut self.screen, Screen::start(&self.settings, &self.surroundings))
+        {
+            let (session, end) = game.into_run();
+            match session.finish(&end.unwrap_or(End::Quit)) {
+                Ok(Verdict::Done | Verdict::Stuck(_)) => {}
+                Ok(Verdict::Unmet(message)) => self.notices.warn(message),
+                Err(error) => self.notices.warn(error),
             }
-            number += 1;
+        }
+        let Some(source) = source else { return };
+        match (self.surroundings.open)(source.clone()) {
+            Ok(debugger) => {
+                self.screen = Screen::run(debugger, &self.surroundings);
+                self.remember(&source);
+            }
+            Err(error) => self.open_dialog(Dialog::Refused(error.to_string())),
         }
     }
 
-    fn insert(&mut self, disk: usize, name: &str) -> String {
-        self.disk = disk;
-        self.send(Input::Disk { drive: 0, disk: Some(disk) });
-        format!("disk {} is in drive A: {name}", disk + 1)
+    fn try_in_game(&mut self, command: Command) -> Result<Option<String>> {
+        use Command::{BlankDisk, Insert, LoadState, NextDisk};
+        if matches!(command, Command::Pause | Command::Debug) {
+            self.let_go();
+        }
+        let Screen::Run(game, _) = &mut self.screen else { return Ok(None) };
+        if matches!(command, LoadState(_) | NextDisk | BlankDisk | Insert { .. }) && !game.session().is_live() {
+            refuse!("not while the input file is playing");
+        }
+        if matches!(command, Command::SaveState(_) | LoadState(_) | Insert { .. } | BlankDisk | Command::Debug) {
+            self.dialog = None;
+        }
+        match command {
+            Command::Pause => game.set_paused(!game.is_paused),
+            Command::Hold(pace) => game.pace = pace,
+            Command::Retry => {
+                self.dialog = None;
+                game.go_to_frame(game.frame().saturating_sub(RETRY_FRAMES))?;
+            }
+            Command::CaptureMouse => {
+                self.is_captured = !self.is_captured && !game.is_debugging && self.dialog.is_none();
+                return Ok(self.is_captured.then(|| "the mouse is captured; F12+M frees the mouse".to_owned()));
+            }
+            Command::Send(key) if !game.is_paused => game.controls.tap(key),
+            Command::ChooseSlot(slot) => {
+                self.slot = slot;
+                return Ok(Some(format!("slot {}: F12+S saves, F12+L loads", slot + 1)));
+            }
+            Command::SaveState(slot) => {
+                self.slot = slot.unwrap_or(self.slot);
+                return game.save_slot(self.slot).map(|()| Some(format!("saved slot {}", self.slot + 1)));
+            }
+            LoadState(slot) => {
+                self.slot = slot.unwrap_or(self.slot);
+                return game.load_slot(self.slot).map(|()| Some(format!("loaded slot {}", self.slot + 1)));
+            }
+            Command::Screenshot => return Ok(Some(format!("saved {}", game.screenshot()?.display()))),
+            Command::ExportTexture(image) => {
+                return Ok(Some(format!("saved {}", game.export_texture(&image)?.display())));
+            }
+            NextDisk => return game.insert_next().map(Some),
+            BlankDisk => return game.insert_blank().map(Some),
+            Insert { drive, disk } => return game.insert(drive, disk).map(Some),
+            Command::Debug => {
+                game.is_debugging = !game.is_debugging;
+                game.set_paused(game.is_debugging);
+                game.show_still()?;
+            }
+            Command::Line(line) => self.is_closing |= game.command(&line)?,
+            Command::Script(path) => self.is_closing |= game.run_script(&path)?,
+            Command::Scrub(frame) => {
+                game.set_paused(true);
+                game.go_to_frame(frame)?;
+            }
+            _ => {}
+        }
+        Ok(None)
     }
 }
