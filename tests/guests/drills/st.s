@@ -98,6 +98,7 @@ round:  subq.w  #1, d6
         move.w  #32, -(sp)
         pea     source(a4)
         invoke  flip_horizontally, 8
+        moveq   #0, d2                  | Or the next flip would seem to keep what the last one left there.
         any     4, 32
         move.w  #32, -(sp)
         pea     source(a4)

@@ -49,7 +49,7 @@ pub const CONTRACTS: &[Contract] = &[
 
 /// Whether boxes are bytes is in a global, or never changes.
 fn box_forms(clues: &mut Clues, _: &[u32]) -> Vec<Value> {
-    let globals = clues.first_reads().iter().take(4).map(|&address| clues.fixed(address).loaded(Width::Word));
+    let globals = clues.first_reads().iter().take(8).map(|&address| clues.fixed(address).loaded(Width::Word));
     [0, 1].map(Value::number).into_iter().chain(globals).collect()
 }
 

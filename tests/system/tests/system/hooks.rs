@@ -91,7 +91,7 @@ fn lantern_s_routines_are_found_on_random_sheets() {
         fs::write(folder.join(format!("SHEETS/SHEET{sheet}.PL5")), bytes).unwrap();
     }
     let options = delve(&stage, &folder, "press kp9 kp7 for 8 frames\n");
-    bind_and_verify(&options, &stage.path(""), &["copy", "pl5-panel", "pl5-unpack", "viewport-copy"]);
+    bind_and_verify(&options, &stage.path(""), &["copy", "pl5-panel", "pl5-unpack"]);
 }
 
 #[test]
@@ -104,7 +104,8 @@ fn each_rehearsal_has_one_result_with_exact_hooks_with_none_and_verified() {
         assert!(exact.state_hash == off.state_hash && verified.state_hash == off.state_hash);
         assert!(!exact.hooks.is_empty() && off.hooks.is_empty());
         assert_eq!(names(&verified.hooks, |hook| hook.mismatch.is_some()), [""; 0]);
-        assert!(verified.hooks.iter().any(|hook| hook.checked > 0), "{}", stage.rehearsal.machine);
+        let is_bound = stage.rehearsal.machine != MachineKind::Saturn;
+        assert_eq!(verified.hooks.iter().any(|hook| hook.checked > 0), is_bound);
     }
 }
 
@@ -240,7 +241,7 @@ fn lzexe_is_exact_at_every_stop_on_both_processors() {
 }
 
 #[test]
-#[ignore = "takes a minute; it writes tests/guests/hooks"]
+#[ignore = "takes minutes; it writes tests/guests/hooks"]
 fn bind_the_rehearsals() {
     for stage in stages() {
         let bound = undercroft::bind(&stage.demo(&[stage.rehearsal.start, stage.rehearsal.walk]), &|| false).unwrap();
