@@ -6,7 +6,7 @@
 )]
 mod translator;
 
-use undercroft_cpu::{Attached, Bus, Core, Guest, Observer, PC, settle};
+use undercroft_cpu::{Attached, Bus, Core, Guest, Marks, Observer, PC, Width, locate, settle};
 
 use crate::translator::Translator;
 
@@ -131,7 +131,10 @@ impl<G: Guest, B: Bus> Engine<G, B> {
 
 #[inline(always)]
 fn starts_on_watch<G: Guest, B: Bus>(cpu: &G, bus: &mut B) -> bool {
-    bus.memory().is_watched(G::code_address(pc_of(cpu)))
+    let (address, memory) = (G::code_address(pc_of(cpu)), bus.memory());
+    // Marks rule most addresses out more quickly.
+    let may_be = |place| memory.marks(Width::Byte, place).intersects(Marks::WATCHED | Marks::READ_DEVICE);
+    locate::<B>(memory, address).is_none_or(may_be) && memory.is_watched(address)
 }
 
 /// Whether an observer must hear of something before the next instruction runs.

@@ -64,6 +64,8 @@ impl Sound {
     pub fn observe(&mut self, observer: Option<&(dyn Observer + '_)>) {
         self.bus.memory.observe(observer);
         match observer {
+            Some(observer) if self.backlog.as_ref().is_some_and(|backlog| backlog.interest == *observer.interest()) => {
+            }
             Some(observer) => self.backlog.get_or_insert_default().interest.clone_from(observer.interest()),
             None => self.backlog = None,
         }

@@ -132,7 +132,7 @@ impl Cache {
             let Some(address) = self.arena.add(&assembled) else { return self.clear(memory) };
             code = Some(address);
         }
-        let loops = block.graph.known(block.end.pc) == Some(pc);
+        let loops = code.is_some() && block.graph.known(block.end.pc) == Some(pc);
         self.enter(memory, pc, Translation { code, needs: block.needs, loops }, block.code);
     }
 

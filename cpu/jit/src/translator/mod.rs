@@ -247,7 +247,7 @@ impl<G: Guest, B: Bus> Translator<G, B> {
     /// Runs a translation, then any instruction that it hands over. Returns whether the PC is at an entry.
     #[inline(always)]
     fn run_translation(&mut self, cpu: &mut G, bus: &mut B, translation: Translation) -> bool {
-        let clock = *bus.clock();
+        let clock = bus.clock();
         let (reason, block) = match translation.code {
             Some(_) if clock.now + u64::from(translation.needs) > clock.deadline => (Reason::Late, 0),
             Some(code) => self.enter(cpu, bus, code),
