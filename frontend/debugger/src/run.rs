@@ -177,10 +177,10 @@ impl Debugger {
     /// Runs for up to a frame. After a stop at a breakpoint, calling it again carries the same motion on.
     pub fn advance(&mut self) -> Result<Option<Stop>> {
         let Some(mut plan) = self.plan else { refuse!("nothing is running") };
-        let was_rendering = plan.needs_pictures.then(|| self.session.set_rendering(true));
+        let was_rendering = plan.needs_pictures.then(|| self.session.draw_frames(true));
         let outcome = self.pursue(&mut plan);
         if let Some(was_rendering) = was_rendering {
-            self.session.set_rendering(was_rendering);
+            self.session.draw_frames(was_rendering);
         }
         self.plan = Some(plan);
         let Some((reason, hits)) = outcome? else { return Ok(None) };

@@ -204,19 +204,14 @@ impl Session {
         std::mem::take(&mut self.shots)
     }
 
-    /// Has frames drawn from now on, as with `render_all` but with no sound.
-    pub fn draw_frames(&mut self, on: bool) {
-        self.draws_frames = on;
+    /// Has frames drawn from now on, as with `render_all` but with no sound. Gives what it was before.
+    pub fn draw_frames(&mut self, on: bool) -> bool {
+        std::mem::replace(&mut self.draws_frames, on)
     }
 
     /// In place of the [`Blueprint`]'s own.
     pub fn set_symbols(&mut self, symbols: undercroft_symbols::Symbols) {
         self.blueprint.symbols = symbols;
-    }
-
-    /// Turns the drawing of every frame on or off, which changes no result. Gives what it was.
-    pub fn set_rendering(&mut self, is_on: bool) -> bool {
-        std::mem::replace(&mut self.options.render_all, is_on)
     }
 
     /// Where the machine stands.
