@@ -13,6 +13,8 @@ use crate::{installed, succeed};
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../hle/hooks/examples");
 /// Past the calls that are always checked.
 const ROUNDS: u32 = 12;
+/// The rehearsals that come with bindings.
+const BOUND: [MachineKind; 2] = [MachineKind::Pc, MachineKind::St];
 const TURNS: &str = "press kp9 kp9 kp9 kp9 kp7 kp7 kp7 kp7 kp8 kp2 kp9 kp7 for 8 frames\n";
 
 fn with(options: &Options, hooks: HookMode, file: Option<&Path>) -> Options {
@@ -104,7 +106,7 @@ fn each_rehearsal_has_one_result_with_exact_hooks_with_none_and_verified() {
         assert!(exact.state_hash == off.state_hash && verified.state_hash == off.state_hash);
         assert!(!exact.hooks.is_empty() && off.hooks.is_empty());
         assert_eq!(names(&verified.hooks, |hook| hook.mismatch.is_some()), [""; 0]);
-        let is_bound = stage.rehearsal.machine != MachineKind::Saturn;
+        let is_bound = BOUND.contains(&stage.rehearsal.machine);
         assert_eq!(verified.hooks.iter().any(|hook| hook.checked > 0), is_bound);
     }
 }
@@ -243,7 +245,7 @@ fn lzexe_is_exact_at_every_stop_on_both_processors() {
 #[test]
 #[ignore = "takes minutes; it writes tests/guests/hooks"]
 fn bind_the_rehearsals() {
-    for stage in stages() {
+    for stage in stages().filter(|stage| BOUND.contains(&stage.rehearsal.machine)) {
         let bound = undercroft::bind(&stage.demo(&[stage.rehearsal.start, stage.rehearsal.walk]), &|| false).unwrap();
         assert!(bound.count > 0, "{:?}", bound.notes);
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../guests/hooks");
