@@ -38,7 +38,7 @@ fn keys_send_their_codes_once_each_way() {
 #[test]
 fn a_reset_restores_the_modes_and_answers_after_the_self_test() {
     let mut keyboard = told(&[0x12, 0x80, 0x01]);
-    assert_eq!(heard(&mut keyboard), []);
+    assert_eq!(heard(&mut keyboard), b"");
     keyboard.wake(keyboard.timer().unwrap());
     keyboard.mouse.move_by(1, 2);
     assert_eq!(heard(&mut keyboard), [0xF1, 0xF8, 1, 2]);
@@ -50,7 +50,7 @@ fn relative_motion_is_split_held_to_the_threshold_and_kept_in_order_with_clicks(
     keyboard.mouse.move_by(200, 3);
     keyboard.mouse.press(MouseButton::Left, true);
     keyboard.mouse.move_by(4, 0);
-    assert_eq!(heard(&mut keyboard), []);
+    assert_eq!(heard(&mut keyboard), b"");
     tell(&mut keyboard, &[0x11], 0);
     assert_eq!(heard(&mut keyboard), [0xF8, 127, 0xFD, 0xF8, 73, 0, 0xFA, 0, 0]);
     keyboard.mouse.move_by(1, 0);

@@ -23,7 +23,7 @@ fn picture(resolution: Resolution, words: &[u16], writes: &[(u64, u32, u16)]) ->
     }
     video.catch_up(LINE);
     painter.catch_up(video.beam.frame_end(&video.registers), &video.registers, &memory);
-    painter.finish(&video.registers, &mut frame);
+    painter.finish(&video.registers, &mut frame, &mut Rows::default());
     frame
 }
 
