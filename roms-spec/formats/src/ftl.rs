@@ -5,8 +5,7 @@
 //! follows, and then the code, which is never relocated. The description followed is `docs/formats/ftl.md` in
 //! github.com/peterkmet/dm, which is of Dungeon Master 3.6.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use undercroft_packed::pak::{self, Dictionary};
 
 use crate::big_endian::{Reader, put_longs};
 use crate::{FormatError, Result};
@@ -19,10 +18,6 @@ const TAGS: [u32; 3] = [0x10, 0x11, 0x12];
 const FACTS_CHECKSUM: usize = 0x22;
 
 const PACKED_MAGIC: u16 = 0x5223;
-const DICTIONARY_WORDS: usize = 0x780;
-/// So many words of the dictionary take two nibbles, and the rest three.
-const SHORT_CODES: usize = 0x80;
-const LITERAL: usize = 0xF;
 
 const JUMP_BYTES: u32 = 8;
 /// `jmp abs.l`, after an entry's first word.
@@ -188,40 +183,13 @@ fn unpack_code(section: &[u8]) -> Result<Vec<u8>> {
     let mut header = Reader::new("an FTL module's packed code", section);
     let [magic, count] = header.longs()?;
     check(magic >> 16 == u32::from(PACKED_MAGIC), "its code is packed in an unknown way")?;
-    let dictionary: Vec<_> = words(header.take(2 * DICTIONARY_WORDS)?).collect();
-    let mut nibbles = section[8 + 2 * DICTIONARY_WORDS..].iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    let mut more = |start: usize, count| (0..count).try_fold(start, |n, _| Some(n << 4 | usize::from(nibbles.next()?)));
-    let mut word = || match more(0, 1)? {
-        LITERAL => Some(more(0, 4)? as u16),
-        first if first << 4 < SHORT_CODES => Some(dictionary[more(first, 1)?]),
-        first => Some(dictionary[more(first, 2)? - DICTIONARY_WORDS]),
-    };
-    let words: Option<Vec<_>> = (0..count.min(MOST_BYTES / 2)).map(|_| word().map(u16::to_be_bytes)).collect();
-    words
-        .map(|words| words.concat())
-        .ok_or_else(|| FormatError::new("damaged FTL module: its packed code ends too soon"))
+    let unpacked = section[2 * size_of::<u32>()..].split_first_chunk().filter(|_| count <= MOST_BYTES / 2);
+    let unpacked = unpacked.and_then(|(words, stream)| pak::unpack(words, stream.iter().copied(), count as usize));
+    unpacked.ok_or_else(|| FormatError::new("damaged FTL module: its packed code ends too soon"))
 }
 
 fn pack_code(code: &[u8]) -> Vec<u8> {
-    let mut uses = BTreeMap::new();
-    words(code).for_each(|word| *uses.entry(word).or_insert(0_usize) += 1);
-    let mut dictionary: Vec<_> = uses.keys().copied().collect();
-    dictionary.sort_by_key(|word| Reverse(uses[word]));
-    dictionary.resize(DICTIONARY_WORDS, 0);
-    let places: BTreeMap<_, _> = dictionary.iter().copied().enumerate().rev().map(|(at, word)| (word, at)).collect();
-    let mut nibbles = Vec::new();
-    for word in words(code) {
-        let (value, count) = match places.get(&word) {
-            Some(&place @ ..SHORT_CODES) => (place, 2),
-            Some(place) => (place + DICTIONARY_WORDS, 3),
-            None => (LITERAL << 16 | usize::from(word), 5),
-        };
-        nibbles.extend((0..count).rev().map(|place| (value >> (4 * place) & 15) as u8));
-    }
-    nibbles.resize(nibbles.len().next_multiple_of(4), 0);
-    let mut section = Vec::new();
-    put_longs(&mut section, &[u32::from(PACKED_MAGIC) << 16, code.len() as u32 / 2]);
-    put_words(&mut section, dictionary);
-    section.extend(nibbles.chunks(2).map(|pair| pair[0] << 4 | pair[1]));
-    section
+    let (dictionary, mut header) = (Dictionary::of([code]), Vec::new());
+    put_longs(&mut header, &[u32::from(PACKED_MAGIC) << 16, code.len() as u32 / 2]);
+    [&header, dictionary.bytes(), &dictionary.pack(code)].concat()
 }

@@ -12,6 +12,8 @@ const OFFSETS: usize = 24;
 const WIDTH: usize = 12;
 const HEIGHT: usize = 15;
 const PREFIX_BYTES: usize = 20;
+/// As in Firestaff's reader.
+const MOST_ENTRIES: usize = 4096;
 
 pub fn decode(file: &[u8], sink: Sink) -> Result<()> {
     let entries = entries(file).ok_or(Damaged { format: "BPK archive", cause: "its directory is wrong" })?;
@@ -32,7 +34,8 @@ pub fn decode(file: &[u8], sink: Sink) -> Result<()> {
 
 /// Each runs up to the next.
 fn entries(file: &[u8]) -> Option<Vec<&[u8]>> {
-    let count = number(file, COUNT, 4).filter(|_| file[DIRECTORY_MARK.0..].starts_with(DIRECTORY_MARK.1))?;
+    let count = number(file, COUNT, 4)
+        .filter(|&count| count <= MOST_ENTRIES && file[DIRECTORY_MARK.0..].starts_with(DIRECTORY_MARK.1))?;
     let offset = |index| if index == count { Some(file.len()) } else { number(file, OFFSETS + 4 * index, 4) };
     (0..count).map(|index| file.get(offset(index)?..offset(index + 1)?).filter(|entry| !entry.is_empty())).collect()
 }

@@ -1,9 +1,9 @@
 //! `GRAPHICS.DAT`: a count, each item's stored size, each one's true size, and the items. Later editions start with a
 //! mark, and have two more words for each item (dmweb.free.fr, "Data files").
 //!
-//! The file does not say what an item is, nor give colours. What expands exactly as an image is taken for one.
+//! The file does not say what an item is, nor give colours. What fills an image with its last byte is taken for one.
 
-use crate::{Damaged, Item, Result, Sink, greys, img1, lzw, number};
+use crate::{Damaged, Item, Picture, Result, Sink, greys, img1, lzw, number};
 
 const LATER_MARK: usize = 0x8001;
 /// Editions have under 800.
@@ -29,12 +29,20 @@ pub fn decode(file: &[u8], sink: Sink) -> Result<()> {
             _ if stored.len() == size => stored.to_vec(),
             _ => return Err(damaged("an item does not unpack to its size")),
         };
-        let mut codes = bytes.iter().copied();
-        match img1::expand(&mut codes).filter(|_| codes.len() <= 1) {
+        // ReDMCSB's routine pads rows, and dmweb's description does not.
+        match [img1::UNIT_PIXELS, 1].into_iter().find_map(|unit| image(&bytes, unit)) {
             Some(picture) => sink(format!("{index:03}"), Item::Picture(picture, greys(16))),
             None if bytes.is_empty() => {}
             None => sink(format!("{index:03}"), Item::Bytes(bytes)),
         }
     }
     Ok(())
+}
+
+/// An item may be padded to a whole word.
+fn image(item: &[u8], unit: usize) -> Option<Picture> {
+    let mut codes = item.iter().copied();
+    let (padded, width) = img1::expand(&mut codes, unit).filter(|_| codes.len() <= 1)?;
+    let pixels = padded.pixels.chunks(padded.width).flat_map(|row| &row[..width]).copied().collect();
+    Some(Picture { width, pixels, ..padded })
 }

@@ -13,9 +13,14 @@ const WORD_COUNT: u8 = 0x40;
 const FROM_ABOVE: u8 = 0x20;
 const NOT_A_RUN: u8 = 0x10;
 
-/// None if the codes do not fill the picture exactly.
-pub fn expand(bytes: &mut impl Iterator<Item = u8>) -> Option<Picture> {
-    let (width, height) = (word(bytes)?, word(bytes)?);
+/// The game's routine draws rows of whole units, and its images' codes cover the padding too (ReDMCSB, F466).
+pub const UNIT_PIXELS: usize = 16;
+
+/// Gives the picture, with its rows padded to a multiple of `unit`, and its stated width. As in the game, the last code
+/// ends where the picture is full.
+pub fn expand(bytes: &mut impl Iterator<Item = u8>, unit: usize) -> Option<(Picture, usize)> {
+    let (stated_width, height) = (word(bytes)?, word(bytes)?);
+    let width = stated_width.next_multiple_of(unit);
     let size = Some(width * height).filter(|size| (1..=MOST_PIXELS).contains(size))?;
     let mut pixels = Vec::with_capacity(size);
     while pixels.len() < size {
@@ -34,12 +39,13 @@ pub fn expand(bytes: &mut impl Iterator<Item = u8>) -> Option<Picture> {
             pixels.push(colour);
         } else {
             pixels.extend((count % 2 == 1).then_some(colour));
-            for _ in 0..count / 2 {
+            for _ in 0..(count / 2).min((size - pixels.len()).div_ceil(2)) {
                 pixels.extend(bytes.next().map(|pair| [pair >> 4, pair & 15])?);
             }
         }
     }
-    (pixels.len() == size).then_some(Picture { width, height, pixels })
+    pixels.truncate(size);
+    Some((Picture { width, height, pixels }, stated_width))
 }
 
 fn word(bytes: &mut impl Iterator<Item = u8>) -> Option<usize> {

@@ -275,13 +275,18 @@ text:   enter
         blo.s   3b
         addq.w  #1, d4
         dbra    d6, 2b
+        addq.w  #1, d4
         bra.s   1b
 5:      leave
 
-| packed, bitmap. In the loop: a3 the bitmap, a5 and a6 its width and height, d4 and d5 the next pixel, d7 the code.
+| packed, bitmap. In the loop: a3 the bitmap, a5 and a6 its padded width and its height, d4 and d5 the next pixel, d7 the code.
 expand: enter
         movem.l ARGUMENTS(sp), a2-a3
-        movem.w (a2)+, a5-a6
+        moveq   #15, d0
+        add.w   (a2)+, d0
+        and.w   #-16, d0
+        move.w  d0, a5
+        move.w  (a2)+, a6
         move.l  a3, a0
         move.w  a5, d0
         move.w  a6, d1
@@ -334,7 +339,10 @@ expand: enter
         bra.s   1b
 9:      leave
 
+| The last code may go on past the end.
 next_pixel:
+        cmp.w   a6, d5
+        bhs.s   1f
         move.l  a3, a0
         move.w  d4, d0
         move.w  d5, d1

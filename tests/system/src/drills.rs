@@ -72,19 +72,19 @@ fn samples() -> Vec<u8> {
     pairs.flat_map(framed).collect()
 }
 
-/// IMG1 codes of every kind.
+/// IMG1 codes of every kind. The last mostly runs past the end.
 pub fn random_image(random: &mut Rng) -> Vec<u8> {
     let (width, height) = (random.u8(9..50), random.u8(5..10));
-    let (mut codes, size) = (vec![0, width, 0, height], usize::from(width) * usize::from(height));
-    let mut done = 0;
+    let (mut codes, width, mut done) = (vec![0, width, 0, height], usize::from(width).next_multiple_of(16), 0);
+    let size = width * usize::from(height);
     while done < size {
-        let (colour, count) = (random.u8(..16), random.usize(1..=(size - done).min(20)));
+        let (colour, count) = (random.u8(..16), random.usize(1..=20));
         let mut counted = |kind: u8, count: usize| match random.bool() {
             true => codes.extend([kind | colour, count as u8 - 1]),
             false => codes.extend([kind | 0x40 | colour, 0, count as u8 - 1]),
         };
         match (done + count) % 3 {
-            0 if done >= width.into() && count > 1 => counted(0xB0, count - 1),
+            0 if done >= width && count > 1 => counted(0xB0, count - 1),
             1 => {
                 counted(0x90, count);
                 codes.extend((0..count / 2).map(|_| random.u8(..)));

@@ -73,3 +73,28 @@ fn archives_give_their_pictures() {
         PRS3\0\0\0\x01\0\0\0\x06\0\0\0\x05\x03ab\xEE\xF1";
     assert_eq!(picture(&items(Format::Bpk, bpk)[0]), Some(Picture { width: 3, height: 2, pixels: b"ababab".into() }));
 }
+
+#[test]
+fn an_image_has_padded_rows_and_ends_when_it_is_full() {
+    let image = |codes: &[u8]| {
+        let size = [0, codes.len() as u8];
+        match items(Format::Graphics, &[&[0, 1][..], &size, &size, codes].concat()).remove(0) {
+            Item::Picture(picture, _) => picture.pixels,
+            Item::Bytes(_) => panic!("{codes:02X?} is no image"),
+        }
+    };
+    assert_eq!(image(b"\0\x02\0\x02\x81\x0F\x82\x0F"), [1, 1, 2, 2]);
+    assert_eq!(image(b"\0\x02\0\x02\x03\x81\x0E\xB2\x0F"), [3, 1, 3, 1]);
+}
+
+#[test]
+fn a_frame_ends_with_the_screen_and_an_animation_at_its_limit() {
+    let film = |frames: &[u8]| [&[0; 768][..], b"\x02\x03", frames].concat();
+    let overlong = [&b"\x07"[..], &b"\0\xFF".repeat(251), b"\x01\xFA\x01"].concat();
+    assert!(matches!(&items(Format::Anm, &film(&overlong))[..], [Item::Picture(frame, _)] if frame.pixels[0] == 7));
+    for (frames, is_whole) in [(4096, true), (4097, false)] {
+        let mut count = 0;
+        let result = Format::Anm.decode(&film(&b"\x02\0".repeat(frames)), &mut |_, _| count += 1);
+        assert_eq!((count, result.is_ok()), (4096, is_whole));
+    }
+}

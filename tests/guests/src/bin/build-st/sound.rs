@@ -1,8 +1,8 @@
 //! The sounds, as the YM2149 plays them.
 
-use undercroft_guests::building::m68k::pack::pack_nibbles;
 use undercroft_guests::building::m68k::sound::effects;
 use undercroft_guests::building::{Score, big_endian};
+use undercroft_packed::pak::pack_nibbles;
 
 /// The YM2149's clock in a European ST, over 16.
 pub const TONE_CLOCK: f32 = 125_332.0;
