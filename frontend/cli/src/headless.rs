@@ -32,7 +32,13 @@ pub fn prepare(options: Options) -> (Options, Stdin) {
     (Options { polls_want_console, ..options }, Stdin::new(patience))
 }
 
-pub fn drive(
+pub fn drive(session: &mut Session, stdin: Stdin, step: impl FnMut(&mut Session) -> Result<Event>) -> Result<End> {
+    let end = run_to_end(session, stdin, step);
+    session.unchecked_hooks().iter().for_each(|note| tell(note));
+    end
+}
+
+fn run_to_end(
     session: &mut Session,
     mut stdin: Stdin,
     mut step: impl FnMut(&mut Session) -> Result<Event>,

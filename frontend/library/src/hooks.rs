@@ -11,7 +11,7 @@ use crate::error::{About, Error, Result, refuse};
 use crate::{Event, MachineKind, Options, Progress, Session, Source, files};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
-/// For a run that has nothing else to stop it.
+/// For a run that has nothing else to stop it, once its input is used up.
 const USUAL_FRAMES: u64 = 3000;
 
 pub(crate) fn load(options: &Options, machine: MachineKind, symbols: &Symbols) -> Result<Hooks> {
@@ -65,15 +65,15 @@ pub fn bind(options: &Options, quits: &dyn Fn() -> bool) -> Result<Bound> {
     if crate::session::outputs::listed(options).next().is_some() || options.saves.is_some() {
         refuse!("bind repeats its run, so it writes no saves and no other output; start from a --load-state");
     }
-    let is_endless = options.until.is_none() && options.input.is_none();
-    let frames = options.frames.or(is_endless.then_some(USUAL_FRAMES));
-    let mut session = Session::start(Options { frames, ..options.clone() })?;
+    let is_endless = options.until.is_none() && options.frames.is_none();
+    let mut session = Session::start(options.clone())?;
     let (mut study, mut frames) = (Study::new(session.machine()), 0);
     loop {
         let progress = session.step_with(Some(&mut study as &mut dyn Observer), None)?;
         study.note_modules(session.machine());
         frames += u64::from(progress == Progress::Event(Event::Frame));
-        if quits() || matches!(progress, Progress::Event(Event::Ended(_))) {
+        let has_seen_enough = is_endless && frames >= USUAL_FRAMES && session.is_live();
+        if quits() || has_seen_enough || matches!(progress, Progress::Event(Event::Ended(_))) {
             break;
         }
     }

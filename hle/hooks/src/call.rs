@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use undercroft_cpu::{Control, Endian, Maker, Marks, PAGE_SIZE, Width};
 
 use crate::isa::number;
@@ -12,6 +13,8 @@ pub(crate) type Writes = Vec<(u32, Vec<u8>)>;
 
 /// How many bytes one call may read and write.
 pub(crate) const MOST_BYTES: usize = 16 << 20;
+/// What keeping a block costs, besides its bytes.
+const BLOCK_CHARGE: usize = 16;
 /// A stream is read ahead up to a multiple of this.
 const STREAM_STEP: u32 = 256;
 
@@ -86,11 +89,15 @@ pub(crate) struct Call<'a> {
     writes: Writes,
     /// Holds everything written.
     written: Range<u32>,
+    /// The bytes of the first `noted` writes. It is filled only when a routine reads among its own.
+    own_bytes: FxHashMap<u32, u8>,
+    noted: usize,
 }
 
 impl<'a> Call<'a> {
     pub fn new(memory: &'a mut dyn View, endian: Endian, allowance: usize) -> Self {
-        Self { memory, endian, allowance, writes: Vec::new(), written: Range { start: u32::MAX, end: 0 } }
+        let (writes, own_bytes, noted) = Default::default();
+        Self { memory, endian, allowance, writes, written: Range { start: u32::MAX, end: 0 }, own_bytes, noted }
     }
 
     pub fn into_writes(self) -> Writes {
@@ -118,12 +125,10 @@ impl<'a> Call<'a> {
         let mut bytes = vec![0; length];
         self.memory.read(address, &mut bytes)?;
         if address < self.written.end && self.written.start < end {
-            for (start, block) in &self.writes {
-                let (from, to) = (address.max(*start), end.min(start + block.len() as u32));
-                if let Some(count) = to.checked_sub(from).map(|count| count as usize) {
-                    bytes[(from - address) as usize..][..count]
-                        .copy_from_slice(&block[(from - start) as usize..][..count]);
-                }
+            let latest = &self.writes[std::mem::replace(&mut self.noted, self.writes.len())..];
+            self.own_bytes.extend(latest.iter().flat_map(|(start, block)| (*start..u32::MAX).zip(block.clone())));
+            for (byte, at) in bytes.iter_mut().zip(address..end) {
+                *byte = self.own_bytes.get(&at).copied().unwrap_or(*byte);
             }
         }
         Some(bytes)
@@ -136,9 +141,12 @@ impl<'a> Call<'a> {
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
         let end = self.charge(address, bytes.len())?;
         self.written = self.written.start.min(address)..self.written.end.max(end);
-        match self.writes.last_mut() {
+        match self.writes[self.noted..].last_mut() {
             Some((start, block)) if *start + block.len() as u32 == address => block.extend(bytes),
-            _ => self.writes.push((address, bytes.to_vec())),
+            _ => {
+                self.allowance = self.allowance.checked_sub(BLOCK_CHARGE)?;
+                self.writes.push((address, bytes.to_vec()));
+            }
         }
         Some(())
     }

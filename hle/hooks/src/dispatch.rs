@@ -152,7 +152,7 @@ impl Dispatcher {
     }
 
     fn is_due_a_check(&self, site: &Site) -> bool {
-        self.mode != HookMode::Fast || site.calls < FIRST_CALLS || site.calls.is_power_of_two()
+        self.mode != HookMode::Fast || site.calls < FIRST_CALLS || site.calls.wrapping_add(1).is_power_of_two()
     }
 
     /// Whether a check is about to begin, with no state at hand to reproduce it from.
@@ -166,9 +166,9 @@ impl Dispatcher {
     fn enter(&mut self, index: usize, core: &mut dyn Core) {
         let (hooks, cpu, address) = (self.hooks.clone(), core.cpu(), core.code_address());
         let checks = &self.knowledge.checks;
-        // A routine may loop back to its first instruction.
-        let is_inside = checks.iter().any(|check| (check.record.cpu, check.record.entry) == (cpu, address));
-        if is_inside || checks.len() >= MOST_OPEN_CHECKS {
+        // A routine may loop back to its first instruction, which a handler's call of it is not.
+        let is_inside = |record: &Record| (record.cpu, record.entry) == (cpu, address) && !record.is_interrupted();
+        if checks.iter().any(|check| is_inside(&check.record)) || checks.len() >= MOST_OPEN_CHECKS {
             return;
         }
         let is_watched = checks.iter().any(|check| check.record.cpu == cpu);

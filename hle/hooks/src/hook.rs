@@ -79,6 +79,10 @@ impl Hooks {
         self.all.is_empty()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|hook| &*hook.name)
+    }
+
     /// Tells these hooks, with their scripts and libraries, from any others.
     pub fn digest(&self) -> String {
         format!("{:.12x}", self.digest.clone().finalize())

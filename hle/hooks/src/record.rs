@@ -66,6 +66,8 @@ pub(crate) struct Record {
     /// Bytes that were read before they were written, as they were then.
     pub read: FxHashMap<u32, u8>,
     pub written: FxHashMap<u32, u8>,
+    /// What handlers and other CPUs have written meanwhile.
+    disturbed: FxHashSet<u32>,
     /// Where its first reads were, off the stack.
     pub first_reads: Vec<u32>,
     /// Where its instructions start.
@@ -96,6 +98,7 @@ impl Record {
             resumption: None,
             read: FxHashMap::default(),
             written: FxHashMap::default(),
+            disturbed: FxHashSet::default(),
             first_reads: Vec::new(),
             code: FxHashSet::from_iter([entry]),
             has_reached_out: false,
@@ -128,6 +131,10 @@ impl Record {
     /// A machine settles before it lets its CPU take an interrupt, so a batch with one holds nothing of the routine's.
     pub fn take(&mut self, isa: Isa, core: &dyn Core, batch: &Batch) {
         if self.resumption.is_some() || core.cpu() != self.cpu {
+            let is_store = |each: &&Transfer| (each.direction, each.space) == (Direction::Write, Space::Memory);
+            let stores = batch.transfers.iter().filter(is_store);
+            self.disturbed
+                .extend(stores.flat_map(|store| store.canonical..store.canonical.saturating_add(store.length)));
             return;
         }
         if batch.is_interrupt() {
@@ -153,6 +160,10 @@ impl Record {
                 }
             }
         }
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.resumption.is_some()
     }
 
     /// In its own part of the stack, or where arguments might be.
@@ -186,6 +197,8 @@ impl Record {
                 surplus += usize::from(written.is_none());
                 match written.or(is_known.then_some(present)) {
                     Some(guests) if guests == byte => {}
+                    // A hook may write back whole rows, as they were at the entry.
+                    _ if written.is_none() && self.disturbed.contains(&at) => {}
                     Some(guests) => {
                         return Err(format!("the byte at {at:#X} is {guests:02X}; the hook gave {byte:02X}"));
                     }

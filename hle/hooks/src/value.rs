@@ -121,7 +121,7 @@ impl Value {
     /// How far up the stack it reaches.
     pub fn stack_bytes(&self) -> u32 {
         match (&self.terms[..], self.load) {
-            (&[Term::Stack, Term::Number(offset)], Some(width)) => offset.saturating_add(width.bytes()),
+            (&[Term::Stack, Term::Number(offset)], Some(width)) if offset.cast_signed() >= 0 => offset + width.bytes(),
             _ => 0,
         }
     }

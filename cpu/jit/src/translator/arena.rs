@@ -82,6 +82,7 @@ mod access {
     /// For this, `region` asks for `MAP_JIT`.
     pub const MAPPING: region::Protection = region::Protection::READ_WRITE_EXECUTE;
 
+    // SAFETY: these are the signatures that libSystem has.
     unsafe extern "C" {
         fn pthread_jit_write_protect_np(enabled: std::ffi::c_int);
     }

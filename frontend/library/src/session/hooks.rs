@@ -47,6 +47,17 @@ impl Session {
         accounts
     }
 
+    /// A note about the user's hooks that have not been compared with the guest, which would otherwise seem right.
+    pub fn unchecked_hooks(&self) -> Option<String> {
+        let accounts = self.hooks();
+        let is_tried = |name: &str| {
+            accounts.iter().any(|account| account.name == name && (account.checked > 0 || account.mismatch.is_some()))
+        };
+        let names: Vec<_> = self.blueprint.hook_names().filter(|name| !is_tried(name)).collect();
+        (self.options.hooks == HookMode::Verify && !self.options.hook_files.is_empty() && !names.is_empty())
+            .then(|| format!("no call was checked of: {}", names.join(", ")))
+    }
+
     /// Beside the report.
     pub(super) fn write_mismatch_states(&self) -> Result<()> {
         for mismatch in self.hooks().into_iter().filter_map(|account| account.mismatch) {

@@ -7,7 +7,7 @@ use super::Parameter::{Guessed, Number, OneOf, Source, Target};
 use super::{Contract, Kind, Parameter, deliver};
 use crate::Isa;
 use crate::call::{Call, Results, apart};
-use crate::isa::linear;
+use crate::isa::{linear, x86};
 use crate::study::Clues;
 use crate::value::Value;
 
@@ -134,7 +134,10 @@ fn buffers(clues: &mut Clues, arguments: &[u32]) -> Vec<Value> {
     let size = (panel.height.saturating_sub(1) * BUFFER_ROW + panel.groups * pl5::GROUP_PIXELS) as u32;
     let starts = clues.written().iter().take(STRETCHES).map(|run| run.start);
     let ends = clues.written().iter().rev().take(STRETCHES).map(|run| run.end.wrapping_sub(size));
-    starts.chain(ends).map(|corner| clues.fixed(corner.wrapping_sub(panel.target))).collect()
+    let buffers: Vec<_> = starts.chain(ends).map(|corner| corner.wrapping_sub(panel.target)).collect();
+    // One of the game's two routines adds its caller's DI.
+    let moved = buffers.iter().map(|&buffer| clues.fixed_plus(buffer, x86::DI));
+    buffers.iter().map(|&buffer| clues.fixed(buffer)).chain(moved).collect()
 }
 
 /// The generators differ in how far they rotate, what they invert, and whether they keep that or the plain value.

@@ -19,6 +19,7 @@ const OPAQUE: u32 = 0xFFFF;
 const NO_RESULTS: Results = [0; _];
 const FONT_ROW_BYTES: usize = 128;
 const FONT_HEIGHT: usize = 6;
+const GLYPH_WIDTH: usize = 5;
 /// The top row of text is this far above its `y`.
 const ASCENT: u32 = 4;
 
@@ -40,7 +41,7 @@ pub const CONTRACTS: &[Contract] = &[
     contract("expand-image", &[LONG, LONG], expand),
     contract(
         "text",
-        &[LONG, WORD, WORD, WORD, WORD, WORD, LONG, Guessed(fonts), OneOf(&[0, 1, 2, 3]), OneOf(&[5, 6])],
+        &[LONG, WORD, WORD, WORD, WORD, WORD, LONG, Guessed(fonts), OneOf(&[0, 1, 2, 3]), OneOf(&[6, 5])],
         text,
     ),
     Contract { kind: Kind::Buffered, ..contract("lzw", &[Source, Number, Target], unpack_lzw) },
@@ -114,9 +115,9 @@ fn samples(from: u32, to: u32) -> Option<Vec<usize>> {
 
 /// The table holds ten times each new colour.
 fn shrink(call: &mut Call, arguments: &[u32]) -> Option<Results> {
-    let &[source, target, width, height, new_width, new_height, table] = arguments else { return None };
+    let &[source, target, width, height, new_width, new_height @ 1..=u32::MAX, table] = arguments else { return None };
     let stride = units_for(new_width as usize);
-    call.afford(stride.checked_mul(new_height as usize * UNIT_BYTES)?)?;
+    call.afford(stride.max(1).checked_mul(new_height as usize * UNIT_BYTES)?)?;
     let (columns, rows) = (samples(width, new_width)?, samples(height, new_height)?);
     let from = Rows::read(call, source, units_for(width as usize) * UNIT_BYTES, 0, height as usize)?;
     let (table, mut to) = (call.read(table, 16)?, Rows::blank(target, stride, rows.len()));
@@ -169,7 +170,7 @@ fn fill_box(call: &mut Call, arguments: &[u32]) -> Option<Results> {
 
 fn expand(call: &mut Call, arguments: &[u32]) -> Option<Results> {
     let &[source, target @ 1..=u32::MAX] = arguments else { return None };
-    let (picture, read) = call.stream(source, |stream| img1::expand(stream))?;
+    let ((picture, _), read) = call.stream(source, |stream| img1::expand(stream, img1::UNIT_PIXELS))?;
     let mut rows = Rows::blank(target, units_for(picture.width), picture.height);
     apart((source, read), rows.block())?;
     for (row, pixels) in rows.rows().zip(picture.pixels.chunks(picture.width)) {
@@ -178,7 +179,8 @@ fn expand(call: &mut Call, arguments: &[u32]) -> Option<Results> {
     rows.write(call).map(|()| NO_RESULTS)
 }
 
-/// The font has a byte for each letter in each row. A glyph is `advance` of its columns, from `column` on.
+/// The font has a byte for each letter in each row, with the glyph from `column` on. The game advances by 6, and leaves
+/// the gap as it was (ReDMCSB, F040).
 fn text(call: &mut Call, arguments: &[u32]) -> Option<Results> {
     let &[bitmap, row_bytes, x, y, ink @ ..16, paper @ ..16, string, font, column @ ..8, advance @ 1..=8] = arguments
     else {
@@ -189,7 +191,7 @@ fn text(call: &mut Call, arguments: &[u32]) -> Option<Results> {
     let (font, ink, paper) = (call.read(font, FONT_ROW_BYTES * FONT_HEIGHT)?, solid(ink), solid(paper));
     for (row, glyphs) in rows.rows().zip(font.chunks(FONT_ROW_BYTES)) {
         for (left, &letter) in (x as usize..).step_by(advance as usize).zip(&letters) {
-            let (right, glyph) = (left + advance as usize - 1, *glyphs.get(usize::from(letter))? << column);
+            let (right, glyph) = (left + GLYPH_WIDTH - 1, *glyphs.get(usize::from(letter))? << column);
             let shape = u32::from(glyph) << 24 >> (left % UNIT_PIXELS);
             for (index, shape) in (left / UNIT_PIXELS..=right / UNIT_PIXELS).zip([(shape >> 16) as u16, shape as u16]) {
                 let mut unit = paper;

@@ -80,6 +80,12 @@ impl<'a> Clues<'a> {
         Value::sum([Term::Entry, Term::Number(address.wrapping_sub(entry))])
     }
 
+    /// An address that is a fixed one plus a register.
+    pub fn fixed_plus(&self, address: u32, register: usize) -> Value {
+        let fixed = self.fixed(address.wrapping_sub(self.record.registers[register]));
+        Value::sum(fixed.terms.into_iter().chain([Term::Register(Register::whole(register))]).collect::<Vec<_>>())
+    }
+
     pub(super) fn value(&mut self, value: &Value, results: &Results) -> Option<u32> {
         let (isa, record) = (self.isa, self.record);
         value.get(isa, &record.registers, results, self)

@@ -37,7 +37,13 @@ impl Script {
                 _ => Err(mlua::Error::runtime("it runs for too long")),
             }
         })?;
-        lua.load("dofile, loadfile, pcall, xpcall, math.random = nil").exec()?;
+        // Those that catch errors could outlast the limit.
+        lua.load("dofile, loadfile, load, pcall, xpcall, math.random = nil").exec()?;
+        let print = lua.create_function(|_, values: Variadic<Value>| {
+            eprintln!("{}", values.iter().map(Value::to_string).collect::<mlua::Result<Vec<_>>>()?.join("\t"));
+            Ok(())
+        })?;
+        lua.globals().set("print", print)?;
         let source = source.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(source);
         lua.load(source).set_name(format!("@{}", path.display())).exec()?;
         Ok(lua)
