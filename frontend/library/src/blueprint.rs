@@ -12,7 +12,7 @@ use undercroft_symbols::Symbols;
 
 use crate::error::{About, Error, Result, refuse};
 use crate::expression::Notation;
-use crate::mount::Mount;
+use crate::mount::{Mount, is_side_program};
 use crate::settings::SettingsReader;
 use crate::stored::{Identity, MediumHash, Saves};
 use crate::systems::Plan;
@@ -104,6 +104,10 @@ impl Blueprint {
 
     pub(crate) fn ledger(&self) -> &RefCell<Ledger> {
         &self.ledger
+    }
+
+    pub(crate) fn hook_names(&self) -> impl Iterator<Item = &str> {
+        self.hooks.names()
     }
 
     /// Tells which hooks change this run's timing, if any can.
@@ -249,9 +253,12 @@ impl Blueprint {
         }
         let place = |medium: &MediumHash| saves.join(short(&medium.sha256));
         let programs = self.mount.programs().into_iter().filter(|(_, file)| file.size() <= MOST_PROGRAM_BYTES);
-        let others = programs.filter(|(name, _)| !is_batch(name)).flat_map(|(name, file)| hash_file(name, file));
-        let named = self.program.iter().filter(|program| !is_batch(&program.name)).cloned();
-        let mut places = named.chain(others).chain(self.disks.clone()).chain(self.program.clone()).map(|m| place(&m));
+        let others = programs.filter(|(name, _)| !is_common(name)).flat_map(|(name, file)| hash_file(name, file));
+        let named = self.program.iter().filter(|program| !is_common(&program.name)).cloned();
+        let common = self.mount.programs().into_iter().filter(|(name, _)| is_side_program(name));
+        let common = common.flat_map(|(name, file)| hash_file(name, file));
+        let own = named.chain(others).chain(self.disks.clone());
+        let mut places = own.chain(self.program.clone()).chain(common).map(|medium| place(&medium));
         let Some(first) = places.next() else { return saves.join(self.listing_hash()) };
         if Saves::is_used(&first) { first } else { places.find(|place| Saves::is_used(place)).unwrap_or(first) }
     }
@@ -267,7 +274,7 @@ impl Blueprint {
     pub(crate) fn overlay_names(&self) -> Vec<(String, String)> {
         let images = self.disks.iter().enumerate().map(|(index, disk)| {
             let copies = self.disks[..=index].iter().filter(|other| other.sha256 == disk.sha256).count();
-            format!("disk {} {copies}", disk.sha256)
+            disk_part(&disk.sha256, copies)
         });
         let blanks = (1..=self.plan.blank_disks).map(|blank| format!("blank {blank}"));
         images.chain(blanks).enumerate().map(|(index, stored)| (floppy_part(index), stored)).collect()
@@ -293,6 +300,10 @@ pub(crate) fn drive_letter(drive: usize) -> char {
     ('A'..='Z').nth(drive).unwrap_or('?')
 }
 
+pub(crate) fn disk_part(sha256: &str, copy: usize) -> String {
+    format!("disk {sha256} {copy}")
+}
+
 pub(crate) fn floppy_part(index: usize) -> String {
     format!("floppy {index}")
 }
@@ -302,8 +313,8 @@ fn short(hash: &str) -> &str {
 }
 
 /// Two games can have the same one.
-fn is_batch(name: &str) -> bool {
-    name.to_lowercase().ends_with(".bat")
+fn is_common(name: &str) -> bool {
+    name.to_lowercase().ends_with(".bat") || is_side_program(name)
 }
 
 /// The one that is started, or else the largest.

@@ -76,8 +76,11 @@ impl Choice {
             }
             refuse!("{}: {}", path.display(), some_of(&problems, "; "));
         };
+        let path = best.paths.swap_remove(0);
+        let within = |folder: String| if path.is_empty() { folder } else { format!("{path}/{folder}") };
+        copies.extend(best.title.into_iter().flat_map(|title| title.other_folders).map(within));
         copies.extend(candidates.flat_map(|candidate| candidate.paths));
-        Ok(Self { media: best.media, path: best.paths.swap_remove(0), others: copies, problems })
+        Ok(Self { media: best.media, path, others: copies, problems })
     }
 
     /// For somebody who has asked to run it.
@@ -115,13 +118,15 @@ pub(crate) fn identify(media: &Media) -> Option<Title> {
     undercroft_titles::identify(media, undercroft_drive::files_on)
 }
 
-/// The images that are among those media, each as often as it is listed, or else the folder that has the program.
+/// The images that are among those media, as they are listed, or else the folder that has the program.
 fn made_on(media: &[MediumHash], collection: Collection) -> Option<Media> {
-    let mut wanted: Vec<_> = media.iter().map(|medium| &medium.sha256).collect();
-    let mut take = |hash: String| wanted.iter().position(|other| **other == hash).map(|at| wanted.remove(at)).is_some();
-    let disks: Vec<_> = collection.disks.into_iter().filter(|disk| take(files::hash(&disk.bytes))).collect();
-    let discs: Vec<_> =
-        collection.discs.into_iter().map(|(_, disc)| disc).filter(|disc| take(disc.identity())).collect();
+    fn listed<T>(media: &[MediumHash], images: impl Iterator<Item = (String, T)>) -> Vec<T> {
+        let mut images: Vec<_> = images.collect();
+        let take = |medium: &MediumHash| Some(images.remove(images.iter().position(|it| it.0 == medium.sha256)?).1);
+        media.iter().filter_map(take).collect()
+    }
+    let disks = listed(media, collection.disks.into_iter().map(|disk| (files::hash(&disk.bytes), disk)));
+    let discs = listed(media, collection.discs.into_iter().map(|(_, disc)| (disc.identity(), disc)));
     let is_program = |(path, node): &(String, Node)| match (media.first(), node) {
         (Some(program), Node::File(file)) if path.to_lowercase().ends_with(&program.name.to_lowercase()) => {
             file.contents().is_ok_and(|bytes| files::hash(&bytes) == program.sha256)

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
 use undercroft_formats::{File, MOST_UNPACKED_BYTES, Media, Node, Progress, Tree};
-use undercroft_packed::{Format, Item, MOST_BYTES};
+use undercroft_packed::{Format, Item, MOST_BYTES, Picture};
 
 use crate::choice::{Choice, Wishes};
 use crate::error::{About, Result, refuse};
@@ -149,18 +149,33 @@ impl Extraction {
     /// files there were, and the errors.
     pub fn decode_to(&self, output: &OutputFolder) -> (usize, Vec<crate::Error>) {
         let (mut count, mut errors) = (0, Vec::new());
-        for (path, file) in self.files.iter().filter(|(_, file)| file.size() <= MOST_BYTES as u64) {
+        let (mut items, mut item_bytes) = (0, 0);
+        for (path, file) in &self.files {
             // Copying it has said why it cannot be read.
+            let Ok(head) = file.head() else { continue };
+            let Some(format) = Format::of(path.rsplit('/').next().unwrap_or(path), &head) else { continue };
+            count += 1;
+            if file.size() > MOST_BYTES as u64 {
+                errors.push(crate::Error::new(format!("{path}: the limit for decoding is {} MiB", MOST_BYTES >> 20)));
+                continue;
+            }
             let Ok(bytes) = file.contents() else { continue };
-            let Some(format) = Format::of(path.rsplit('/').next().unwrap_or(path), &bytes) else { continue };
             let mut written = Ok(());
+            let mut is_within_limits = true;
             let decoded = format.decode(&bytes, &mut |name, item| {
-                if written.is_ok() {
+                let (Item::Bytes(bytes) | Item::Picture(Picture { pixels: bytes, .. }, _)) = &item;
+                (items, item_bytes) = (items + 1, item_bytes + bytes.len() as u64);
+                is_within_limits = items <= MOST_ENTRIES && item_bytes <= MOST_UNPACKED_BYTES;
+                if written.is_ok() && is_within_limits {
                     written = write_item(output, &format!("{path}.decoded/{name}"), item);
                 }
             });
             errors.extend(written.and(decoded.about(path)).err());
-            count += 1;
+            if !is_within_limits {
+                let limit = format!("{MOST_ENTRIES} parts or {} GiB", MOST_UNPACKED_BYTES >> 30);
+                errors.push(crate::Error::new(format!("{path}: decoding stopped here, at its limit of {limit}")));
+                break;
+            }
         }
         (count, errors)
     }

@@ -58,6 +58,7 @@ impl Mount {
         let (media, spares) = media;
         let discs = if let Media::Discs(discs) = &media { discs.clone() } else { Vec::new() };
         notes.extend(discs.iter().filter_map(Disc::note));
+        paths.extend(discs.iter().flat_map(Disc::host_files));
         let media = match media {
             Media::Disks(disks) => Media::Disks([disks, spares.clone()].concat()),
             other => other,
@@ -228,10 +229,14 @@ pub(crate) fn is_program(path: &str, system: &System) -> bool {
     !name.starts_with('.') && ending.is_some_and(|ending| system.program_endings.contains(&&*ending))
 }
 
+pub(crate) fn is_side_program(name: &str) -> bool {
+    SIDE_PROGRAMS.iter().any(|side| name.to_lowercase().starts_with(&format!("{side}.")))
+}
+
 pub(crate) fn only_program<'a>(names: impl Iterator<Item = &'a str>, system: &System) -> Option<&'a str> {
     let mut programs: Vec<_> = names.filter(|name| is_program(name, system)).collect();
     if programs.len() > 1 {
-        programs.retain(|name| !SIDE_PROGRAMS.iter().any(|side| name.to_lowercase().starts_with(&format!("{side}."))));
+        programs.retain(|name| !is_side_program(name));
     }
     if let [only] = programs[..] { Some(only) } else { None }
 }

@@ -64,7 +64,7 @@ impl Host {
 
     fn fail(&mut self, doing: &str, error: &dyn Error) {
         self.failure = Err(undercroft::Error::new(format!("cannot {doing}: {error}")));
-        self.app.obey(Command::Quit);
+        self.app.close();
     }
 }
 
@@ -139,7 +139,8 @@ impl Screen {
     /// Returns false if the event is for the widgets too.
     fn offer(&self, event: &WindowEvent, app: &mut App) -> bool {
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => app.obey(Command::Quit),
+            WindowEvent::CloseRequested => app.obey(Command::Quit),
+            WindowEvent::Destroyed => app.close(),
             WindowEvent::Focused(false) => app.focus_lost(),
             // Keys that were down as focus came are not meant for us.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use crate::amiga_disk::has_adf_size;
 use crate::disc::{self, Disc};
 use crate::kind::{MOST_DISK_BYTES, unsupported};
 use crate::tree::{WALK_NODES, split_path};
-use crate::{DiskImage, File, FormatError, Kind, Node, Result, Tree};
+use crate::{Bpb, DiskImage, File, FormatError, Kind, Node, Platform, Result, Tree};
 
-/// Paths go through archives as through folders. Each list has the shallowest first, and then goes by name.
+/// Paths go through archives as through folders. Disks are in the order of their paths; the other lists have the
+/// shallowest first.
 #[derive(Debug, Default)]
 pub struct Collection {
     /// The folder or archive itself, with an empty path, and each archive in it, if it holds programs.
@@ -39,7 +41,17 @@ impl Collection {
             let limit = format!("the search stopped at its limit of {WALK_NODES} entries; name a path inside");
             collection.problems.push(FormatError(limit));
         }
+        collection.settle_disks();
         collection
+    }
+
+    fn settle_disks(&mut self) {
+        self.disks.sort_by_cached_key(|disk| natural_order(&disk.name));
+        // An Amiga game's further disks may have no mark.
+        if self.disks.iter().any(|disk| disk.kind.platform() == Some(Platform::Amiga)) {
+            let plain = self.disks.iter_mut().filter(|disk| disk.kind == Kind::St && has_adf_size(&disk.bytes));
+            plain.filter(|disk| Bpb::parse(&disk.bytes).is_none()).for_each(|disk| disk.kind = Kind::Adf);
+        }
     }
 
     /// Gives how many entries it looked at.
@@ -99,4 +111,11 @@ impl Collection {
             None => unsupported(&head).map_or(Ok(Finding::Other), Err),
         }
     }
+}
+
+/// Whatever the letter case, and with `disk2` before `disk10`.
+fn natural_order(path: &str) -> Vec<(usize, Vec<u8>)> {
+    let path = path.to_lowercase().into_bytes();
+    let runs = path.chunk_by(|one, next| one.is_ascii_digit() && next.is_ascii_digit());
+    runs.map(|run| (run.len(), run.to_vec())).collect()
 }

@@ -1,4 +1,4 @@
-//! What a file is, from its content. Only COM and batch files, which have no mark of their own, go by their names.
+//! What a file is, from its content. Only COM files, batch files and ADFs that have no mark go by their names.
 
 use serde::{Deserialize, Serialize};
 
@@ -77,7 +77,7 @@ impl Kind {
             _ if amiga == Some(amiga_disk::Format::Scp) => Self::Scp,
             _ if Executable::has_magic(bytes) => Self::Hunk,
             // An Amiga game's further disks may have no mark, and an ST disk of 11 sectors has the same size.
-            _ if named("adf") && amiga_disk::has_adf_size(bytes) => Self::Adf,
+            _ if (named("adf") || named("adz")) && amiga_disk::has_adf_size(bytes) => Self::Adf,
             _ if Mz::has_magic(bytes) => Self::Mz,
             // 601A is also a branch that a boot sector may start with.
             _ if Prg::has_magic(bytes)

@@ -93,7 +93,9 @@ impl PcFloppy {
             return Err(FormatError::truncated("a boot sector", SECTOR_SIZE, bytes.len()));
         }
         let stated = Geometry::from_bpb(&bytes);
-        let geometry = (stated.filter(|geometry| geometry.size() == bytes.len()))
+        let is_exact =
+            Bpb::parse(&bytes).is_some_and(|bpb| usize::from(bpb.total_sectors) * SECTOR_SIZE == bytes.len());
+        let geometry = (stated.filter(|geometry| is_exact && geometry.size() == bytes.len()))
             .or_else(|| Geometry::of_size(bytes.len()))
             .or(stated)
             .or_else(|| Geometry::nearest(bytes.len()))

@@ -33,6 +33,9 @@ pub struct Identity {
     /// Those of the disks that are lesser copies or editions of the ones used.
     #[serde(skip)]
     pub other_copies: Vec<usize>,
+    /// Folders that hold lesser copies or editions.
+    #[serde(skip)]
+    pub other_folders: Vec<String>,
     #[serde(skip)]
     pub shortfall: Shortfall,
 }
@@ -100,19 +103,19 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The shallowest folder that is the part.
-    fn locate(&self, part: &Part) -> Option<(String, Tree)> {
+    /// The folders that are the part, shallowest first.
+    fn locate(&self, part: &Part) -> Vec<(String, Tree)> {
         let is_part = |folder: &Tree| part.recognised_by.iter().all(|facts| marker(folder, facts).is_some());
         let known_image = part.editions.iter().any(|edition| Some(&edition.sha256) == self.disk_hash.as_ref());
         if known_image || is_part(&self.files) {
-            return Some((String::new(), self.files.clone()));
+            return vec![(String::new(), self.files.clone())];
         }
         let subfolders = self.subfolders.get_or_init(|| {
             let nodes = if self.searched { self.files.walk() } else { Vec::new() };
             let folder = |(path, node)| if let Node::Folder(tree) = node { Some((path, tree)) } else { None };
             nodes.into_iter().filter_map(folder).collect()
         });
-        subfolders.iter().find(|(_, folder)| is_part(folder)).cloned()
+        subfolders.iter().filter(|(_, folder)| is_part(folder)).cloned().collect()
     }
 
     fn holds_protection(&self) -> bool {
@@ -136,17 +139,32 @@ impl Find<'_> {
 }
 
 impl Part {
-    /// Of several copies, the one that can hold the protection, then the one whose edition is known.
+    /// Of several copies, the best by the order of [`Shortfall`].
     fn find<'a>(&'a self, machine: Platform, sources: &'a [Source<'a>]) -> Option<Find<'a>> {
         let fits = |source: &Source| source.disk.is_none_or(|disk| disk.kind.platform() == Some(machine));
-        let finds = sources.iter().enumerate().filter(|(_, source)| fits(source)).filter_map(|(index, source)| {
-            let (path, folder) = source.locate(self)?;
+        let places = sources.iter().enumerate().filter(|(_, source)| fits(source));
+        let places =
+            places.flat_map(|(index, source)| source.locate(self).into_iter().map(move |at| (index, source, at)));
+        let finds = places.map(|(index, source, (path, folder))| {
             let markers = self.recognised_by.iter().filter_map(|facts| file_hash(&marker(&folder, facts)?));
             let hashes: Vec<_> = source.disk_hash.clone().into_iter().chain(markers).collect();
             let edition = self.editions.iter().find(|edition| hashes.contains(&edition.sha256));
-            Some(Find { index, source, path, folder, edition })
+            Find { index, source, path, folder, edition }
         });
-        finds.min_by_key(|find| (!find.source.holds_protection(), find.edition.is_none()))
+        let mut finds: Vec<_> = finds.collect();
+        finds.sort_by_cached_key(|find| {
+            (!find.source.holds_protection(), find.is_adapted(), self.altered_in(find), find.edition.is_none())
+        });
+        finds.into_iter().next()
+    }
+
+    fn altered_in(&self, find: &Find) -> usize {
+        let files = files_below(&find.folder);
+        let is_altered = |facts: &&FileFacts| {
+            let mut named = files.iter().filter(|(name, _)| name.eq_ignore_ascii_case(&facts.name)).peekable();
+            named.peek().is_some() && !named.any(|(_, file)| file.matches(facts))
+        };
+        self.files.iter().filter(is_altered).count()
     }
 
     fn check(&self, find: &Find, sources: &[Source], identity: &mut Identity) {
@@ -205,6 +223,7 @@ impl Title {
             altered: Vec::new(),
             warnings: Vec::new(),
             other_copies: Vec::new(),
+            other_folders: Vec::new(),
             shortfall: Shortfall::default(),
         };
         for (part, find) in self.parts.iter().zip(&finds) {
@@ -215,9 +234,13 @@ impl Title {
         }
         let is_copy = |&index: &usize| {
             finds.iter().flatten().all(|find| find.index != index)
-                && self.parts.iter().any(|part| sources[index].locate(part).is_some())
+                && self.parts.iter().any(|part| !sources[index].locate(part).is_empty())
         };
         identity.other_copies = (0..sources.len()).filter(is_copy).collect();
+        if let Media::Folder(_) = media {
+            let folders = first.source.locate(&self.parts[0]).into_iter().map(|(path, _)| path);
+            identity.other_folders = folders.filter(|path| *path != first.path).collect();
+        }
         identity.shortfall = Shortfall {
             lacks_first_part: finds[0].is_none(),
             lacks_protection: !identity.warnings.is_empty(),

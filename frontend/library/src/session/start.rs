@@ -132,6 +132,6 @@ fn build(
         Ok(machine)
     };
     let Some(folder) = folder else { return Ok((build(&Overlay::new())?, None)) };
-    let mut saves = Saves::open(blueprint.saves_folder(folder), blueprint.overlay_names())?;
+    let mut saves = Saves::open(blueprint.saves_folder(folder), blueprint)?;
     Ok((saves.build(restored, build)?, Some(saves)))
 }

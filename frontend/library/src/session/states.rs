@@ -43,7 +43,7 @@ impl Session {
         self.saves_are_failing = failure.is_some();
     }
 
-    pub(super) fn flush_saves(&mut self) -> Result<()> {
+    pub fn flush_saves(&mut self) -> Result<()> {
         let Some(saves) = self.saves.as_mut().filter(|_| self.future.is_none()) else { return Ok(()) };
         saves.store(&*self.machine, || self.blueprint.identity(&*self.machine))
     }

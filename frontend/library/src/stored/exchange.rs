@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use undercroft_drive::{Attributes, Drive, FloppyDisk, FolderDrive, SectorDevice, Stamp};
-use undercroft_formats::atari_disk::Disk;
+use undercroft_formats::atari_disk::{Disk, Sector};
 use undercroft_formats::{Bytes, DiskImage, Kind, Media, Node, PcFloppy, SECTOR_SIZE, Tree};
 use undercroft_machine::Overlay;
 
 use super::Saves;
+use super::boot_disk::BootDisk;
 use crate::error::{About, Error, Result, refuse};
 use crate::extract::OutputFolder;
 use crate::systems::{amiga, blank_pc_floppy};
@@ -48,10 +49,11 @@ impl GameSaves {
             refuse!("{} has no saves in {}", self.blueprint.name(), self.folder.display());
         }
         let path = overlay.unwrap_or(&current);
-        let (identity, overlay) = Saves::read(path)?;
+        let (identity, mut overlay) = Saves::read(path)?;
         if path != current {
             self.blueprint.check_same_game(&identity).about_file(path)?;
         }
+        BootDisk::of(&self.blueprint).iter().try_for_each(|disk| disk.adopt(&mut overlay))?;
         let (folder, mut lines) = (OutputFolder::create(output)?, Vec::new());
         for (part, bytes) in &overlay {
             let exported = self.export_part(part, bytes).about(part)?;
@@ -91,8 +93,9 @@ impl GameSaves {
     /// from 1, as in a run. Gives a line about what it did, and one about the saves that this replaced.
     pub fn import(&self, path: &Path, disk: Option<usize>) -> Result<Vec<String>> {
         let names = self.blueprint.overlay_names();
-        let mut saves = Saves::open(self.folder.clone(), names.clone())?;
+        let mut saves = Saves::open(self.folder.clone(), &self.blueprint)?;
         let mut overlay = saves.stored().clone();
+        BootDisk::of(&self.blueprint).iter().try_for_each(|disk| disk.adopt(&mut overlay))?;
         let mount = self.blueprint.mount();
         // An Amiga's folder has become a disk.
         let drive = mount.folder.as_ref().filter(|_| disk.is_none() && mount.machine != MachineKind::Amiga);
@@ -117,6 +120,9 @@ impl GameSaves {
                     let cause = opened.err().map_or(path.display().to_string(), |error| error.0);
                     refuse!("{cause}; a disk's saves must come as a floppy image");
                 };
+                if matches!(&opened, Ok(Media::Disks(disks)) if undercroft_drive::files_on(&disks[0]).is_some()) {
+                    refuse!("{}: this is a floppy image; say with --disk which disk it replaces", path.display());
+                }
                 put_files(drive, &files_at(path)?, &mut overlay).about_file(path)?;
                 "drive C:".to_owned()
             }
@@ -185,14 +191,28 @@ fn export_st(original: Option<&DiskImage>, part: &[u8]) -> Result<Exported> {
     let mut disk = st_disk(original)?;
     disk.tracks.extend(Disk::parse(part).map_err(Error::new)?.tracks);
     let plain = disk.sectors();
-    let first_track = |disk: &Disk| disk.tracks.values().next().map(|track| track.sectors.len());
     let is_enough = original.is_none_or(|image| image.kind != Kind::Stx)
-        && Disk::parse(&plain).is_ok_and(|read| first_track(&read) == first_track(&disk));
+        && Disk::parse(&plain).is_ok_and(|read| has_sectors_of(&read, &disk));
     Ok(if is_enough { ("st", plain) } else { ("stx", disk.to_stx()) })
 }
 
-fn import_st(_: Option<&DiskImage>, image: &DiskImage) -> Result<Part> {
-    Ok(Some(Disk::parse(&image.bytes).map_err(Error::new)?.to_stx()))
+fn has_sectors_of(disk: &Disk, other: &Disk) -> bool {
+    other.tracks.iter().all(|(&place, track)| {
+        track.sectors.iter().all(|sector| disk.sector(place, sector.id.sector) == sector.data.as_deref())
+    })
+}
+
+/// A track that is only a lesser copy of the original's is left out, so a protection stays.
+fn import_st(original: Option<&DiskImage>, image: &DiskImage) -> Result<Part> {
+    let (old, mut new) = (st_disk(original)?, Disk::parse(&image.bytes).map_err(Error::new)?);
+    if original.is_some_and(|image| image.kind == Kind::Stx) && image.kind != Kind::Stx {
+        new.tracks.retain(|&place, track| {
+            let is_copy = |sector: &Sector| old.sector(place, sector.id.sector) == sector.data.as_deref();
+            let is_sound = |sector: &&Sector| old.sector(place, sector.id.sector).is_some();
+            !old.tracks.contains_key(&place) || !track.sectors.iter().filter(is_sound).all(is_copy)
+        });
+    }
+    Ok((!new.tracks.is_empty()).then(|| new.to_stx()))
 }
 
 /// As the chip holds it, or as the bus shows it, on every other byte.

@@ -1,5 +1,6 @@
 //! The envelope of save states and overlays. `docs/files.md` gives the layout.
 
+mod boot_disk;
 mod exchange;
 mod listing;
 mod saves;

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use undercroft_machine::{Machine, Overlay};
 
+use super::boot_disk::BootDisk;
 use super::{Identity, OVERLAY};
 use crate::error::{About, Result, refuse};
-use crate::files;
+use crate::{Blueprint, files};
 
 const LOCK: &str = "lock";
 const CURRENT: &str = "current.overlay";
@@ -19,6 +20,8 @@ const PREVIOUS: &str = "previous.overlay";
 const QUIET_SECONDS: u64 = 1;
 /// but no longer than this.
 const MOST_SECONDS_UNSTORED: u64 = 30;
+/// Writes that are closer than this may be of one save, so the overlay from before the first of them is kept.
+const BURST_SECONDS: u64 = 10;
 /// Spares the host's disk in an unthrottled run.
 const LEAST_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -27,10 +30,11 @@ pub(crate) struct Saves {
     _lock: File,
     /// What the current file holds.
     stored: Overlay,
-    /// It was stored while the guest was still writing, so it may hold half of a save.
-    is_unsettled: bool,
+    /// The cycle of the latest write, and whether the overlay from before its burst has been kept.
+    burst: Option<(u64, bool)>,
     /// Each disk's part, as the machine names it and as it is stored.
     names: Vec<(String, String)>,
+    boot_disk: Option<BootDisk>,
     /// The stored parts that are for disks or drives which this run does not have.
     unmounted: Overlay,
     revision: u64,
@@ -41,7 +45,8 @@ pub(crate) struct Saves {
 
 impl Saves {
     /// Takes the folder for this process alone.
-    pub fn open(folder: PathBuf, names: Vec<(String, String)>) -> Result<Self> {
+    pub fn open(folder: PathBuf, blueprint: &Blueprint) -> Result<Self> {
+        let (names, boot_disk) = (blueprint.overlay_names(), BootDisk::of(blueprint));
         fs::create_dir_all(&folder).about_file(&folder)?;
         let lock = File::create(folder.join(LOCK)).about_file(&folder)?;
         match lock.try_lock() {
@@ -64,7 +69,8 @@ impl Saves {
             folder,
             _lock: lock,
             stored,
-            is_unsettled: false,
+            burst: None,
+            boot_disk,
             names,
             unmounted,
             revision: 0,
@@ -101,6 +107,7 @@ impl Saves {
         build: impl FnOnce(&Overlay) -> Result<Box<dyn Machine>>,
     ) -> Result<Box<dyn Machine>> {
         let mut stored = other.unwrap_or_else(|| self.stored.clone());
+        self.boot_disk.iter().try_for_each(|disk| disk.adopt(&mut stored))?;
         let own_name = |part: &String| self.names.iter().find(|names| names.1 == *part).map(|names| &names.0);
         let overlay = stored.iter().map(|(part, bytes)| (own_name(part).unwrap_or(part).clone(), bytes.clone()));
         let machine = build(&overlay.collect())?;
@@ -114,38 +121,40 @@ impl Saves {
     fn to_store(&self, machine: &dyn Machine) -> Overlay {
         let stored_name = |part| self.names.iter().find(|names| names.0 == part).map_or(part, |names| names.1.clone());
         let mounted = machine.overlay().into_iter().map(|(part, bytes)| (stored_name(part), bytes));
-        self.unmounted.clone().into_iter().chain(mounted).collect()
+        let mut overlay = self.unmounted.clone().into_iter().chain(mounted).collect();
+        self.boot_disk.iter().for_each(|disk| disk.accompany(&mut overlay));
+        overlay
     }
 
     /// Whether it is time to [`store`](Self::store). To be asked at each frame.
     pub fn is_due(&mut self, machine: &dyn Machine) -> bool {
         let (now, second) = (machine.counters().cycles, machine.cycles_per_second());
-        (self.is_quiet(machine)
-            || self.unstored.is_some_and(|(first, _)| now.abs_diff(first) >= MOST_SECONDS_UNSTORED * second))
-            && self.unstored.is_some()
-            && self.last_stored.is_none_or(|last| last.elapsed() >= LEAST_INTERVAL)
+        self.notice_writes(machine);
+        self.unstored.is_some_and(|(first, latest)| {
+            now.abs_diff(latest) >= QUIET_SECONDS * second || now.abs_diff(first) >= MOST_SECONDS_UNSTORED * second
+        }) && self.last_stored.is_none_or(|last| last.elapsed() >= LEAST_INTERVAL)
     }
 
-    /// Whether the guest has stopped writing.
-    fn is_quiet(&mut self, machine: &dyn Machine) -> bool {
+    fn notice_writes(&mut self, machine: &dyn Machine) {
         let now = machine.counters().cycles;
         if std::mem::replace(&mut self.revision, machine.overlay_revision()) != self.revision {
             self.unstored = Some((self.unstored.map_or(now, |(first, _)| first), now));
+            let goes_on = |latest: u64| now.abs_diff(latest) < BURST_SECONDS * machine.cycles_per_second();
+            self.burst = Some((now, self.burst.is_some_and(|(latest, is_kept)| is_kept && goes_on(latest))));
         }
-        self.unstored.is_none_or(|(_, latest)| now.abs_diff(latest) >= QUIET_SECONDS * machine.cycles_per_second())
     }
 
-    /// If the guest may be in the middle of a save, as when the user quits during one, the last whole one is kept too.
+    /// The guest may be in the middle of a save, as when the user quits during one, so the last whole one is kept too.
     pub fn store(&mut self, machine: &dyn Machine, identity: impl FnOnce() -> Identity) -> Result<()> {
-        let (overlay, is_quiet, current) =
-            (self.to_store(machine), self.is_quiet(machine), Self::current(&self.folder));
+        let (overlay, current) = (self.to_store(machine), Self::current(&self.folder));
+        self.notice_writes(machine);
         self.last_stored = Some(Instant::now());
         if overlay != self.stored {
-            if !is_quiet && !self.is_unsettled && !self.stored.is_empty() {
+            if self.burst.is_some_and(|(_, is_kept)| !is_kept) && !self.stored.is_empty() {
                 files::replace(&self.folder.join(PREVIOUS), &fs::read(&current).about_file(&current)?)?;
             }
             files::replace(&current, &OVERLAY.encode(&identity(), &overlay))?;
-            (self.stored, self.is_unsettled) = (overlay, !is_quiet);
+            (self.stored, self.burst) = (overlay, self.burst.map(|(latest, _)| (latest, true)));
         }
         self.unstored = None;
         Ok(())

@@ -75,7 +75,7 @@ impl App {
     /// Gives what to tell the user.
     fn try_to(&mut self, command: Command) -> Result<Option<String>> {
         match command {
-            Command::Quit => self.is_closing = true,
+            Command::Quit => self.is_closing = self.is_unattended || !self.holds_on_to_saves(),
             Command::Finish if self.is_launched => self.is_closing = true,
             Command::FullScreen => self.is_full_screen = !self.is_full_screen,
             Command::Keypad => {
@@ -121,9 +121,24 @@ impl App {
         self.open_dialog(dialog);
     }
 
+    /// The first time that the saves cannot be stored, the run stays, so that the user can make room.
+    fn holds_on_to_saves(&mut self) -> bool {
+        let Screen::Run(game, _) = &mut self.screen else { return false };
+        let failure = game.session_mut().flush_saves().err();
+        let is_warned = std::mem::replace(&mut self.has_warned_of_saves, failure.is_some());
+        let Some(error) = failure.filter(|_| !is_warned) else { return false };
+        game.set_paused(true);
+        self.notices
+            .warn(format!("Your saves are not stored: {error}. Make room and leave again; they are lost otherwise."));
+        true
+    }
+
     /// The old run ends first, since the new one may want its saves folder.
     fn leave_for(&mut self, source: Option<Source>) {
         self.let_go();
+        if self.holds_on_to_saves() {
+            return;
+        }
         (self.dialog, self.is_launched, self.is_unattended) = (None, false, false);
         if self.game().is_some()
             && let Screen::Run(game, _) =

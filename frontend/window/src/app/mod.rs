@@ -42,6 +42,7 @@ pub struct App {
     is_launched: bool,
     is_unattended: bool,
     is_closing: bool,
+    has_warned_of_saves: bool,
     is_full_screen: bool,
     is_captured: bool,
     /// The picture has to be painted again.
@@ -105,6 +106,7 @@ impl App {
             dialog: None,
             sound: None,
             is_closing: false,
+            has_warned_of_saves: false,
             is_captured: false,
             is_stale: true,
             slot: 0,
@@ -122,6 +124,11 @@ impl App {
             }
         }
         app
+    }
+
+    /// With no chance to stay.
+    pub fn close(&mut self) {
+        self.is_closing = true;
     }
 
     pub fn into_run(mut self) -> Option<(Session, Result<End>)> {

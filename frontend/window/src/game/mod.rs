@@ -115,7 +115,7 @@ impl Game {
         self.debugger().session()
     }
 
-    fn session_mut(&mut self) -> &mut Session {
+    pub fn session_mut(&mut self) -> &mut Session {
         self.debugger_mut().session_mut()
     }
 

@@ -3,9 +3,10 @@
 mod seven_zip;
 mod zip;
 
+use std::io::{BufRead, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use crate::budget::MOST_MEMBER_BYTES;
 use crate::file::Origin;
@@ -18,6 +19,7 @@ const MOST_NESTING: usize = 8;
 const MOST_MEMBERS: usize = 65_535;
 /// Where the Finder puts resource forks, under names that mimic the real files'.
 const FINDER_FOLDER: &str = "__MACOSX/";
+const GZIP_FIRST_BYTE: u8 = 0x1F;
 const PASSWORD: &str = "it needs a password: unpack it first";
 
 /// `None` if the file is no archive.
@@ -58,7 +60,13 @@ fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
 fn gunzip(name: &str, packed: Store, origin: &Origin) -> Result<Vec<File>> {
     let stem = name.rsplit_once('.').filter(|(stem, end)| !stem.is_empty() && end.eq_ignore_ascii_case("gz"));
     let name = stem.map_or(name, |(stem, _)| stem);
-    let mut decoder = MultiGzDecoder::new(packed.reader());
-    let store = origin.budget.unpack(name, None, MOST_MEMBER_BYTES, |spool| spool.append(&mut decoder))?;
+    let mut packed = BufReader::new(packed.reader());
+    let store = origin.budget.unpack(name, None, MOST_MEMBER_BYTES, |spool| {
+        // Further members may follow the first, and then padding.
+        while packed.fill_buf().map_err(FormatError::new)?.first() == Some(&GZIP_FIRST_BYTE) {
+            spool.append(&mut GzDecoder::new(&mut packed))?;
+        }
+        Ok(())
+    })?;
     Ok(vec![File::new(name, store.size, origin, move || Ok(store.clone()))])
 }

@@ -20,10 +20,15 @@ pub(super) fn may_start(head: &[u8]) -> bool {
 }
 
 /// The text of a file, if it is a cue sheet.
-pub(super) fn text_of(file: &File) -> Option<String> {
+pub(super) fn text_of(file: &File, folder: &Tree) -> Option<String> {
     let is_likely = file.size() <= MOST_SHEET_BYTES && may_start(&file.head().ok()?);
     let bytes = is_likely.then(|| file.contents())?.ok()?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    // In Shift-JIS, part of a character can pass for a letter or a backslash, so a name cannot be matched without it.
+    let japanese = encoding_rs::SHIFT_JIS.decode(&bytes).0;
+    let is_there = |name: &str| files_in(folder).any(|(other, _)| comparable(other) == comparable(name));
+    let names = commands(&japanese).filter(|(_, command, _)| command == "FILE").map(|(.., rest)| split_file(rest).0);
+    let is_japanese = names.map(base_name).find(|name| !name.is_ascii()).is_some_and(is_there);
+    let text = if is_japanese { japanese } else { encoding_rs::UTF_8.decode(&bytes).0 };
     let has = |wanted: &str| commands(&text).any(|(_, command, _)| command == wanted);
     // A data track could hold the words too.
     (has("FILE") && has("TRACK") && Storage::of_data_track(&Store::in_memory(bytes.clone())).is_none())
@@ -32,7 +37,7 @@ pub(super) fn text_of(file: &File) -> Option<String> {
 
 pub(super) fn sheet_that_names<'a>(folder: &'a Tree, name: &str) -> Option<&'a str> {
     let names_it = |&(sheet, file): &(&str, &File)| {
-        let text = text_of(file).unwrap_or_default();
+        let text = text_of(file, folder).unwrap_or_default();
         let first = commands(&text).find(|(_, command, _)| command == "FILE");
         first.and_then(|(.., rest)| find_name(folder, base_name(split_file(rest).0), Some(sheet))) == Some(name)
     };
@@ -95,6 +100,7 @@ fn find_file(folder: &Tree, path: &str, sheet: Option<&str>) -> Result<File> {
 
 /// The part of a file that holds sectors.
 struct Source {
+    label: String,
     store: Store,
     start: u64,
     big_endian: bool,
@@ -104,7 +110,8 @@ impl Source {
     fn open(folder: &Tree, rest: &str, sheet: Option<&str>) -> Result<Self> {
         let (path, kind) = split_file(rest);
         let refuse = |cause: &dyn std::fmt::Display| FormatError::new(cause).about(base_name(path));
-        let mut store = find_file(folder, path, sheet)?.store()?;
+        let file = find_file(folder, path, sheet)?;
+        let (label, mut store) = (file.label().to_owned(), file.store()?);
         if store.has(0, b"RIFF") && store.has(8, b"WAVE") {
             let wave = hound::WavReader::new(store.reader()).map_err(|error| refuse(&error))?;
             let (spec, bytes) = (wave.spec(), u64::from(wave.len()) * 2);
@@ -113,12 +120,12 @@ impl Source {
             }
             let start = wave.into_inner().position;
             store.size = store.size.min(start + bytes);
-            return Ok(Self { store, start, big_endian: false });
+            return Ok(Self { label, store, start, big_endian: false });
         }
         if comparable(path).1 == "mp3" || COMPRESSED_AUDIO.iter().any(|mark| store.has(0, mark)) {
             return Err(refuse(&"audio tracks must be BIN or WAV: convert it to WAV"));
         }
-        Ok(Self { store, start: 0, big_endian: kind.eq_ignore_ascii_case("MOTOROLA") })
+        Ok(Self { label, store, start: 0, big_endian: kind.eq_ignore_ascii_case("MOTOROLA") })
     }
 }
 
@@ -194,7 +201,7 @@ impl Sheet {
             layout.begin_track(mode);
             layout.add(track.pregap, None)?;
             for (position, index) in track.indexes.iter().enumerate() {
-                let Source { store, start, big_endian } = &self.sources[index.source];
+                let Source { store, start, big_endian, .. } = &self.sources[index.source];
                 if index.sector == 0 {
                     offset = *start;
                 }
@@ -213,6 +220,7 @@ impl Sheet {
             }
             layout.add(track.postgap, None)?;
         }
+        layout.files = self.sources.iter().map(|source| source.label.clone()).collect();
         Ok(layout)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 
-use super::{DATA_SECTOR_SIZE, Disc, FIRST_FAD};
+use super::{DATA_SECTOR_SIZE, Disc, FIRST_FAD, Mode};
 use crate::file::Origin;
 use crate::store::Store;
 use crate::{File, Node, Tree};
@@ -82,6 +82,17 @@ impl Disc {
         (fad..fad.saturating_add(size.div_ceil(DATA_SECTOR_SIZE as u32))).map_while(|fad| self.read_data(fad))
     }
 
+    /// A file at the top in which the data tracks end. One that lies wholly past them may stand for an audio track.
+    pub(super) fn cut_file(&self) -> Option<String> {
+        let (root, tracks) = (self.root_directory()?, self.tracks());
+        let mut records = self.directory(root.fad, root.size).into_iter();
+        let data_end = tracks.iter().take_while(|track| track.mode != Mode::Audio).last()?.end;
+        let is_cut = |record: &Record| {
+            record.fad < data_end && record.size.div_ceil(DATA_SECTOR_SIZE as u32) > data_end - record.fad
+        };
+        records.find(is_cut).map(|record| record.name)
+    }
+
     /// The disc's files, if it has a file system.
     pub fn files(&self) -> Option<Tree> {
         Some(self.folder(&self.root_directory()?, 1, Origin::default()))
@@ -104,10 +115,12 @@ impl Disc {
 
     fn file(&self, record: &Record, origin: &Origin) -> File {
         const SECTOR: u64 = DATA_SECTOR_SIZE as u64;
-        let (disc, first) = (self.clone(), record.fad);
+        let (disc, &Record { fad: first, unit_size, gap_size, .. }) = (self.clone(), record);
         let store = Store::new(record.size.into(), move |mut offset, mut bytes| {
             while !bytes.is_empty() {
-                let sector = disc.read_data(first.saturating_add((offset / SECTOR) as u32));
+                let index = (offset / SECTOR) as u32;
+                let gaps = index.checked_div(unit_size.into()).unwrap_or(0) * u32::from(gap_size);
+                let sector = disc.read_data(first.saturating_add(index + gaps));
                 let sector = sector.ok_or_else(|| io::Error::other("it is not all in the disc's data tracks"))?;
                 offset += bytes.write(&sector[(offset % SECTOR) as usize..])? as u64;
             }

@@ -77,6 +77,8 @@ pub(super) struct Layout {
     length: u32,
     /// Index 1 of the first track has begun. What comes before it has no place, as that is always at [`FIRST_FAD`].
     started: bool,
+    /// The labels of a sheet and its files.
+    pub files: Vec<String>,
 }
 
 impl Layout {
@@ -124,6 +126,7 @@ impl Layout {
             name: name.into(),
             format,
             sheet_error: None,
+            files: self.files.into(),
             tracks: self.tracks.into(),
             extents: self.extents.into(),
         })

@@ -9,6 +9,7 @@ mod iso9660;
 mod layout;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -69,6 +70,7 @@ pub struct Disc {
     format: Format,
     /// Why the cue sheet that names this bare track is not used.
     sheet_error: Option<FormatError>,
+    files: Arc<[String]>,
     tracks: Arc<[Track]>,
     extents: Arc<[Extent]>,
 }
@@ -91,8 +93,10 @@ impl Disc {
         }
         let (format, layout) = if store.has(0, chd::MAGIC) {
             (Format::Chd, chd::lay_out(store)?)
-        } else if let Some(text) = cue::text_of(&file) {
-            (Format::Cue, cue::lay_out(name, &text, folder)?)
+        } else if let Some(text) = cue::text_of(&file, folder) {
+            let mut layout = cue::lay_out(name, &text, folder)?;
+            layout.files.push(file.label().into());
+            (Format::Cue, layout)
         } else {
             return Ok(None);
         };
@@ -106,9 +110,17 @@ impl Disc {
 
     /// What the owner should know before playing it.
     pub fn note(&self) -> Option<String> {
+        if let Some(file) = self.cut_file() {
+            return Some(format!("{} is truncated: its data ends within {file}", self.name));
+        }
         let cause = self.sheet_error.as_ref().map_or("it has no cue sheet".into(), FormatError::to_string);
         (self.format == Format::Bare)
             .then(|| format!("{} is a data track alone, so any music is missing: {cause}", self.name))
+    }
+
+    /// A cue sheet and the files that it names, unless they are in an archive.
+    pub fn host_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(PathBuf::from).filter(|path| path.is_absolute())
     }
 
     /// The image's file.

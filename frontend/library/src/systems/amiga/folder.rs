@@ -1,10 +1,13 @@
 //! A program or a folder runs from a boot disk that is made for it, since an Amiga 500 has no hard disk.
 
+use std::collections::BTreeMap;
+
 use undercroft_formats::amiga_disk::ADF_BYTES;
-use undercroft_formats::amiga_dos::{self, Layout};
+use undercroft_formats::amiga_dos::{self, Layout, Volume};
 use undercroft_formats::hunk::Executable;
 use undercroft_formats::{Bytes, DiskImage, Kind, Node, SECTOR_SIZE, Tree};
 
+use super::disks;
 use crate::Settings;
 use crate::error::{About, Error, Result, refuse};
 use crate::mount::Mount;
@@ -12,7 +15,7 @@ use crate::settings::SettingsReader;
 
 const STARTUP: &str = "s/Startup-sequence";
 /// A run's own outputs and other disks may lie in the folder. If they went on the disk, the next run would have another
-/// disk, which neither its saves nor its states would fit.
+/// disk, which its states would not fit.
 const LEFT_OUT: [&str; 8] = ["png", "ppm", "wav", "json", "adf", "adz", "ipf", "scp"];
 /// How states, recordings and our other stored files start, in either case.
 const OUR_MAGIC: &[u8] = b"undercroft";
@@ -55,7 +58,7 @@ pub(crate) fn make_boot_disk(mount: &mut Mount, settings: &mut SettingsReader) -
         let choices = if programs.is_empty() { "none".into() } else { programs.join(", ") };
         refuse!("{} has no {STARTUP}; say what to start with --exec (its programs: {choices})", mount.name);
     }
-    let layout = Layout { name: settings.text("volume", "Work"), bootable: true, ..Layout::default() };
+    let layout = layout(settings.text("volume", "Work"));
     let format = |mut files: Files| {
         if !command.is_empty() {
             // The folder may spell it in another case.
@@ -80,6 +83,31 @@ pub(crate) fn make_boot_disk(mount: &mut Mount, settings: &mut SettingsReader) -
     // The saves go by a program, and so outlast changes to the other files.
     mount.program = mount.program.take().or(programs.first().map(|&name| name.to_owned()));
     Ok(())
+}
+
+fn layout(name: String) -> Layout {
+    Layout { name, bootable: true, ..Layout::default() }
+}
+
+/// Given the tracks that the guest wrote over one boot disk, gives those that make the same changes to another's files.
+pub(crate) fn carry_over(old: &DiskImage, tracks: &[u8], new: &DiskImage) -> Result<Option<Vec<u8>>> {
+    let [before, after, files] = [(old, None), (old, Some(tracks)), (new, None)]
+        .map(|(image, tracks)| files_of(&disks::as_written(Some(image), tracks)?.sectors()));
+    let (before, after, mut files) = (before?, after?, files?);
+    files.retain(|path, _| after.contains_key(path) || !before.contains_key(path));
+    files.extend(after.into_iter().filter(|(path, file)| before.get(path) != Some(file)));
+    let tree = Tree::from_files(files.into_values());
+    let bytes = amiga_dos::format(&tree, &layout(new.name.clone())).map_err(Error::new)?.into();
+    disks::import(Some(new), &DiskImage { bytes, ..new.clone() })
+}
+
+/// By its path in lower case, each file and folder as [`Files`] has it.
+fn files_of(image: &[u8]) -> Result<BTreeMap<String, (String, Bytes)>> {
+    let read = |(path, node): (String, Node)| match node {
+        Node::File(file) => Ok((path.to_lowercase(), (path, file.contents().map_err(Error::new)?))),
+        Node::Folder(_) => Ok((path.to_lowercase(), (path + "/", Bytes::default()))),
+    };
+    Volume::read(image).map_err(Error::new)?.files().walk().into_iter().map(read).collect()
 }
 
 /// As AmigaDOS's shell takes a name.

@@ -11,7 +11,7 @@ use undercroft_formats::amiga_dos::Volume;
 use undercroft_formats::{DiskImage, Kind, Media, Node, ftl};
 use undercroft_machine::{Machine, Overlay};
 
-pub(crate) use folder::{game_folder, is_program, make_boot_disk};
+pub(crate) use folder::{carry_over, game_folder, is_program, make_boot_disk};
 
 use super::{Plan, System, USUAL_BLANK_DISKS, blank_disks, st};
 use crate::Options;
@@ -87,7 +87,9 @@ fn plan(mount: &Mount, options: &Options, settings: &mut SettingsReader) -> Resu
 fn ftl_modules(disk: &Disk) -> Vec<(String, ftl::Module)> {
     let module = |(path, node): (String, Node)| {
         let Node::File(file) = node else { return None };
-        Some((path.rsplit('/').next()?.to_owned(), ftl::Module::parse(&file.contents().ok()?).ok()?))
+        // A few bytes can stand for megabytes of data, which finding the code has no use for.
+        let module = ftl::Module { data: Vec::new(), ..ftl::Module::parse(&file.contents().ok()?).ok()? };
+        Some((path.rsplit('/').next()?.to_owned(), module))
     };
     Volume::read(&disk.sectors()).iter().flat_map(|volume| volume.files().walk()).filter_map(module).collect()
 }
