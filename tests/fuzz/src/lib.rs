@@ -1,6 +1,7 @@
 //! Seeded fuzzing. A *case* is one input, made from its seed alone, so any failure can be run again.
 //! `docs/fuzzing.md` gives the method.
 
+mod evidence;
 mod machines;
 mod mend;
 mod mutate;
@@ -8,14 +9,18 @@ mod parsers;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use fastrand::Rng;
 use strum::VariantArray;
 use undercroft::MachineKind;
 
+/// In CPU time, so that a busy host makes no false hang.
 const LONGEST_CASE: Duration = Duration::from_secs(60);
 const MOST_MEMORY_BYTES: usize = 2 << 30;
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
@@ -58,33 +63,36 @@ impl Target {
     /// caller should end the process.
     pub fn run(self, seeds: Range<u64>, time: Duration) -> Result<Counts, String> {
         let Self { name, prepare } = self;
-        let (first, (results, watched)) = (seeds.start, mpsc::channel());
+        let (first, (is_running, watched)) = (seeds.start, mpsc::channel::<()>());
+        let tally = Arc::new([AtomicU64::new(0), AtomicU64::new(0)]);
+        let shared_tally = tally.clone();
         let worker = std::thread::spawn(move || {
             let scratch = tempfile::tempdir().expect("there is a temporary folder");
             let (mut case, start) = (prepare(scratch.path()), ThreadTime::now());
+            let (_is_running, [cases, got_far]) = (is_running, &*shared_tally);
             for seed in seeds.take_while(|_| start.elapsed() < time) {
-                results.send(case(&mut Rng::with_seed(seed))).ok();
+                got_far.fetch_add(case(&mut Rng::with_seed(seed)).into(), Relaxed);
+                cases.fetch_add(1, Relaxed);
             }
             start.elapsed()
         });
-        let (mut counts, mut case_start, mut last_look) = (Counts::default(), Instant::now(), Instant::now());
+        let (mut counts, mut case_start) = (Counts::default(), ProcessTime::now());
         let fault = loop {
-            match watched.recv_timeout(WATCH_INTERVAL) {
-                Ok(got_far) => {
-                    (counts.cases, case_start) = (counts.cases + 1, Instant::now());
-                    counts.got_far += u64::from(got_far);
-                }
-                Err(RecvTimeoutError::Disconnected) => match worker.join() {
+            let has_ended = watched.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Disconnected);
+            let [cases, got_far] = tally.each_ref().map(|count| count.load(Relaxed));
+            let memory = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem);
+            if cases != counts.cases {
+                case_start = ProcessTime::now();
+            }
+            counts = Counts { cases, got_far, peak_memory: counts.peak_memory.max(memory), ..counts };
+            if has_ended {
+                match worker.join() {
                     Ok(cpu_time) => return Ok(Counts { cpu_time, ..counts }),
                     Err(_) => break "a panic",
-                },
-                Err(RecvTimeoutError::Timeout) if case_start.elapsed() > LONGEST_CASE => break "a hang",
-                Err(RecvTimeoutError::Timeout) => {}
+                }
             }
-            if last_look.elapsed() >= WATCH_INTERVAL {
-                last_look = Instant::now();
-                let memory = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem);
-                counts.peak_memory = counts.peak_memory.max(memory);
+            if case_start.elapsed() > LONGEST_CASE {
+                break "a hang";
             }
             if counts.peak_memory > MOST_MEMORY_BYTES {
                 break "runaway memory";

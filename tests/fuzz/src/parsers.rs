@@ -10,13 +10,13 @@ use undercroft_formats::disc::{Disc, FIRST_FAD};
 use undercroft_formats::{Collection, DiskImage, DosProgram, Kind, Node, PcFloppy, Prg, SECTOR_SIZE, Tree};
 use undercroft_formats::{amiga_disk, atari_disk, ftl, hunk};
 use undercroft_guests::{PC, SATURN, ST};
+use undercroft_hooks::{Hooks, Isa};
 use undercroft_machine::Overlay;
 use undercroft_packed::Format;
 use undercroft_symbols::{Placing, Symbols};
-use undercroft_trace::{Record, Recording, Selection, Trace, ViewOptions};
 
 use crate::mutate::{mutate, shuffle};
-use crate::{Case, mend};
+use crate::{Case, evidence, mend};
 
 type Row = (&'static str, fn(&Path) -> Case);
 
@@ -44,7 +44,8 @@ pub const TABLE: &[Row] = &[
         parser([WAV.into()], |bytes| disc(b"FILE a WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0", &[("a", bytes)]))
     }),
     ("input", |scratch| {
-        on_file(scratch, [INPUT.into()], |path| Session::start(Options { input: Some(path.into()), ..demo() }).is_ok())
+        let start = |path: &Path| Session::start(Options { input: Some(path.into()), ..demo() }).is_ok();
+        on_file(scratch, INPUTS.map(Vec::from), start)
     }),
     ("pl5", |_| packed(Format::Pl5, ending_in("0.PL5", PC.files))),
     ("anm", |_| packed(Format::Anm, vec![[&[9; 768][..], ANM_FRAMES].concat()])),
@@ -56,7 +57,10 @@ pub const TABLE: &[Row] = &[
     ("symbol-table", |_| symbols("game.csv", "\"Name\",\"Location\"\n\"main\",\"ram:001f\"\nnext,0x200\n")),
     ("symbol-elf", |_| symbols("game.elf", ELF)),
     ("stored-file", stored_files),
-    ("trace", |scratch| on_file(scratch, [own_trace(scratch)], trace)),
+    ("hook-file", |_| parser([undercroft_guests::hooks::PC.into()], hook_file)),
+    ("trace", evidence::traces),
+    ("logs", evidence::logs),
+    ("captures", evidence::captures),
 ];
 
 /// Eight bytes of text, with one relocation.
@@ -79,7 +83,16 @@ const BPK_START: &[u8] = b"BPPK\0\0\0\x45\0\0\0\0BMPD\0\0\0\0\0\0\0\x01\0\0\0\x1
 const SHEET: &str = "REM a disc\nFILE \"a.iso\" BINARY\nTRACK 01 MODE1/2048\nINDEX 01 00:00:00\nPOSTGAP 00:02:00\n\
     FILE b.bin BINARY\nTRACK 02 AUDIO\nPREGAP 00:01:00\nINDEX 00 00:00:00\nINDEX 01 00:00:02\n\
     TRACK 03 MODE2/2336\nINDEX 01 00:00:05\nFILE c.wav WAVE\nTRACK 04 AUDIO\nINDEX 01 00:00:00\n";
-const INPUT: &str = "wait until console contains \"Mode\" timeout 10 s\ntype \"1\\n\"\npress ctrl+c for 2 frames # both\n\
+/// In our language, and in those of Firestaff's scripts.
+const INPUTS: [&str; 6] = [
+    OWN_INPUT,
+    "--capture-pad-input 3:UP:5 2:start:3",
+    "2:1:0x800,3:4:0x810",
+    "0.1:160,100@50 0.2:Shift_L@30",
+    "wait:50 shot:title one rclick:5,6",
+    "route-token wait:50\nroute-token one\nclick-mapped 5,6 -> 1,2",
+];
+const OWN_INPUT: &str = "wait until console contains \"Mode\" timeout 10 s\ntype \"1\\n\"\npress ctrl+c for 2 frames # both\n\
     wait until pixel(40, 60) != 0\nclick right at 160,100\nmove by -1,2\nat frame 3000 stop\n";
 
 fn packed(format: Format, samples: Vec<Vec<u8>>) -> Case {
@@ -94,7 +107,7 @@ fn parser(samples: impl Into<Vec<Vec<u8>>>, parse: impl Fn(&[u8]) -> bool + 'sta
     })
 }
 
-fn on_file(scratch: &Path, samples: impl Into<Vec<Vec<u8>>>, parse: fn(&Path) -> bool) -> Case {
+pub fn on_file(scratch: &Path, samples: impl Into<Vec<Vec<u8>>>, parse: fn(&Path) -> bool) -> Case {
     let path = scratch.join("case");
     parser(samples, move |bytes| {
         fs::write(&path, bytes).expect("the scratch folder can be written");
@@ -106,7 +119,7 @@ fn ending_in(ending: &str, files: &[(&str, &[u8])]) -> Vec<Vec<u8>> {
     files.iter().filter(|(name, _)| name.ends_with(ending)).map(|(_, bytes)| bytes.to_vec()).collect()
 }
 
-fn demo() -> Options {
+pub fn demo() -> Options {
     Options { source: Source::Demo(MachineKind::Pc), frames: Some(1), ..Options::default() }
 }
 
@@ -225,18 +238,6 @@ fn symbols(name: &'static str, sample: impl Into<Vec<u8>>) -> Case {
     parser([sample.into()], move |bytes| Symbols::default().import(name, bytes, &Placing::default()).is_ok())
 }
 
-fn own_trace(scratch: &Path) -> Vec<u8> {
-    let make = || -> Result<_, Box<dyn std::error::Error>> {
-        let (path, mut session) = (scratch.join("sample.trace"), Session::start(demo())?);
-        let mut recording = Recording::start(&mut session, &Selection::default(), &ViewOptions::default(), &path)?;
-        recording.step(&mut session)?;
-        recording.finish()?;
-        Ok(fs::read(path)?)
-    };
-    make().expect("the rehearsal can be traced")
-}
-
-fn trace(path: &Path) -> bool {
-    let mut record = Record::default();
-    Trace::open(path).map(|mut trace| while trace.read(&mut record).is_ok_and(|more| more) {}).is_ok()
+fn hook_file(bytes: &[u8]) -> bool {
+    Hooks::new(Isa::X86).add(&String::from_utf8_lossy(bytes), Path::new(""), &|_| None).is_ok()
 }
