@@ -220,6 +220,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn settings_and_recent_media_of_format_1_open() {
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        let old = Settings::read(&fixtures.join("format-1-settings.toml")).unwrap();
+        assert_eq!((old.volume, old.full_screen, old.fast_forward, old.keypad), (70, true, 8, true));
+        assert_eq!((old.folders.len(), old.key(MachineKind::Pc, Key::J)), (2, Switch::Key(Key::Kp7)));
+        assert_eq!(old.st.gamepad[&Named(Pad::L1)].0, Switch::Button(MouseButton::Right));
+        let recent = crate::library::Recent::read(&fixtures.join("format-1-recent.toml"));
+        assert!(recent.media[0][1].ends_with("utility.stx"));
+    }
+
+    #[test]
     fn a_change_keeps_the_users_comments_and_a_broken_file_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.toml");

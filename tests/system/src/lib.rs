@@ -5,12 +5,14 @@ mod dosbox_log;
 pub mod drills;
 mod list;
 mod run;
+mod scratch;
 mod shelf;
 
 pub use check::{Checked, check};
 pub use dosbox_log::dosbox_log;
 pub use list::{Case, cases};
 pub use run::{Outcome, run};
+pub use scratch::Scratch;
 pub use shelf::Shelf;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -29,7 +29,7 @@ fn runtime(magic: &str, vdp1_heading: &str, after_vdp1: &[u8], word: [u8; 2], fr
 
 #[test]
 fn mednafens_variants_are_read_and_cuts_are_seen() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let own = "FIRESTAFF_NEXUS_SATURN_RUNTIME_CAPTURE_V1";
     let old_state = "FIRESTAFF_NEXUS_SATURN_VDP1_RAW_V2\nstate=tvmr:00,fbcr:00,ptmr:02,edsr:03,lopr:0004,copr:000004,ret:ffffffff,fb:1";
     let bytes = runtime(own, &format!("{old_state},sysclipx:013f,sysclipy:00df\n"), b"", [1, 0x80], 2);
@@ -68,7 +68,7 @@ fn mednafens_variants_are_read_and_cuts_are_seen() {
 
 #[test]
 fn a_table_cut_anywhere_is_not_the_whole() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let whole = bench.write("whole.csv", WRITES);
     for length in 0..WRITES.len() - 1 {
         let cut = bench.write("cut.csv", &WRITES[..length]);
@@ -82,7 +82,7 @@ fn a_table_cut_anywhere_is_not_the_whole() {
 
 #[test]
 fn a_table_as_a_spreadsheet_saves_it_is_the_same() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let saved = "\u{FEFF}Title;;;;\r\n\"Value\";Memory;Address;Width;VDP1_frame\r\n4660;VRAM;0X10;2;103\r\n;;;;\r\n0x7FFF; CRAM ;2;2;104";
     let utf16: Vec<_> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [saved.as_bytes(), &utf16] {
@@ -96,7 +96,7 @@ fn a_table_as_a_spreadsheet_saves_it_is_the_same() {
 
 #[test]
 fn a_receipt_that_owns_to_a_loss_spoils_its_trace() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let trace = bench.write("dumps/vdp2-memory-write-trace.csv", WRITES);
     for (lines, verdict) in [
         ("dropped_rows=0\nbundle_complete=1", Verdict::Equal),
@@ -111,7 +111,7 @@ fn a_receipt_that_owns_to_a_loss_spoils_its_trace() {
 
 #[test]
 fn each_file_of_a_capture_is_missed_when_cut_emptied_or_gone() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let whole = bench.capture("whole", bench.paint(5), CaptureOptions::default());
     let other = bench.capture("other", bench.paint(5), CaptureOptions::default());
     says(&plain(&whole, &other), Verdict::Equal, "MEMDUMP.BIN: 0 of 1048576 bytes");
@@ -135,7 +135,7 @@ fn each_file_of_a_capture_is_missed_when_cut_emptied_or_gone() {
 
 #[test]
 fn a_run_that_falls_short_says_so() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let (run, folder) = (Options { until: Some("di == 5000".into()), ..bench.paint(3) }, bench.path("short"));
     let verdict = capture_run(run, &folder, &CaptureOptions::default(), &mut ()).unwrap();
     assert!(matches!(verdict, undercroft::Verdict::Unmet(_)));
@@ -144,7 +144,7 @@ fn a_run_that_falls_short_says_so() {
 
 #[test]
 fn whole_numbers_may_be_saved_with_a_point() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let with = |width: &str| bench.write("saved.csv", WRITES.replace(",2,", &format!(",{width},")));
     for (width, verdict) in [("2.0", Verdict::Equal), ("2.00E+00", Verdict::Equal), ("2.5", Verdict::Different)] {
         says(&plain(&bench.write("writes.csv", WRITES), &with(width)), verdict, "");

@@ -18,7 +18,7 @@ pub fn cresset(bench: &Bench, frames: u64) -> Options {
 
 #[test]
 fn everything_is_of_the_triggers_instant() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let keys =
         bench.write("keys.txt", "\u{FEFF}# Where it paints\r\nbrush.x = di\r\nbrush.last = byte[0xA0000 + di - 1]\r\n");
     let run = Options { until: Some("ip == 0x118 and di == 7".into()), ..bench.paint(50) };
@@ -38,7 +38,7 @@ fn everything_is_of_the_triggers_instant() {
 
 #[test]
 fn mistakes_in_keys_are_named() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     for (text, words) in [
         ("a = 1\na.b = 2", ":2: `a.b` clashes with `a`"),
         ("x == 1", ":1: write KEY = EXPRESSION"),
@@ -54,7 +54,7 @@ fn mistakes_in_keys_are_named() {
 
 #[test]
 fn only_an_untouched_capture_is_replaced() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let again = || capture_run(bench.paint(2), &bench.path("out"), &CaptureOptions::default(), &mut ());
     bench.capture("out", bench.paint(1), layout(Layout::Opencaptive));
     again().unwrap();
@@ -66,7 +66,7 @@ fn only_an_untouched_capture_is_replaced() {
 
 #[test]
 fn a_planted_byte_is_named_by_its_symbol_and_a_register_by_its_cpu() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let ours = bench.capture("ours", cresset(&bench, 0), CaptureOptions::default());
     let map = bench.json("ours/map.json");
     let is_roomy = |symbol: &&serde_json::Value| {
@@ -85,7 +85,7 @@ fn a_planted_byte_is_named_by_its_symbol_and_a_register_by_its_cpu() {
 
 #[test]
 fn the_saturns_layouts_agree_with_each_other() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let ours = bench.capture("ours", cresset(&bench, 3), CaptureOptions::default());
     let from = |layout| CaptureOptions { layout, skip: Some(IN_DUNGEON - 3), ..CaptureOptions::default() };
     let watch = Some(0x0600_0000..0x0610_0000);
@@ -116,7 +116,7 @@ fn the_saturns_layouts_agree_with_each_other() {
 
 #[test]
 fn a_route_gives_shots_crops_and_manifests() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let route = bench.write("route.txt", "wait:100 shot:title enter wait:100 shot:+cmd|x shot");
     let folder =
         bench.capture("route", Options { input: Some(route), frames: None, ..bench.paint(0) }, layout(Layout::Route));
@@ -130,7 +130,7 @@ fn a_route_gives_shots_crops_and_manifests() {
 
 #[test]
 fn a_start_up_receipt_lists_its_pictures() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let options = CaptureOptions { seconds: vec![2, 1], ..layout(Layout::Csb) };
     let folder = bench.capture("csb", Options { frames: None, ..demo(MachineKind::St, 0) }, options);
     let hashes = ["1-1s", "2-2s"].map(|name| files::hash(&bench.read(&format!("csb/startup-{name}.png"))));
@@ -145,7 +145,7 @@ fn a_start_up_receipt_lists_its_pictures() {
 
 #[test]
 fn a_paired_manifest_is_measured_once_firestaffs_side_is_in() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let keys = Some(bench.write("keys.txt", "position.x = di\nmap = 3"));
     bench.capture("pair", bench.paint(9), CaptureOptions { keys, game: Some("dm1".into()), ..layout(Layout::Paired) });
     let masks = CompareOptions { masks: Some(bench.path("masks")), ..CompareOptions::default() };
@@ -205,7 +205,7 @@ fn replays_to<'a>(writes: impl Iterator<Item = &'a [String]>, base: usize, dump:
 
 #[test]
 fn ymirs_traces_replay_to_its_dumps() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let folder = bench.capture("ymir", cresset(&bench, 0), CaptureOptions { skip: Some(98), ..layout(Layout::Ymir) });
     let writes = rows(&bench, "vdp2-memory-write");
     for (memory, file) in [("VRAM", "vdp2-vram"), ("CRAM", "vdp2-cram")] {
@@ -237,7 +237,7 @@ fn ymirs_traces_replay_to_its_dumps() {
 
 #[test]
 fn mednafens_input_trace_gives_back_the_masks() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let run = Options { input: Some(bench.write("pad.txt", "1:2:0x812,2:0:0x1c5")), ..demo(MachineKind::Saturn, 4) };
     bench.capture("out", run, CaptureOptions { skip: Some(0), ..layout(Layout::Mednafen) });
     let rows = "FIRESTAFF_NEXUS_INPUT_TRACE_V1\nframe=1 mask=0x0812\nframe=2 mask=0x09d7\n";
@@ -246,7 +246,7 @@ fn mednafens_input_trace_gives_back_the_masks() {
 
 #[test]
 fn an_amigas_receipt_names_its_firmware_and_disk() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let folder = bench.capture("csb", demo(MachineKind::Amiga, 20), layout(Layout::Csb));
     let (receipt, ours) = (bench.text("csb/receipt.txt"), bench.json("csb/receipt.json"));
     assert!(receipt.starts_with("schema=firestaff.csb.amiga.startup.capture.v1\n"));

@@ -5,10 +5,8 @@ mod samples;
 mod schedules;
 mod search;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use undercroft::{MachineKind, Options, Source};
 use undercroft_captures::{CaptureOptions, CompareOptions, Comparison, Layout, Verdict, capture_run, compare};
 
@@ -30,35 +28,9 @@ const PAINT: &[u8] = &[
     0xEB, 0xFA,         // 118: jmp 114
 ];
 
-struct Bench(TempDir);
+undercroft_system::scratch!(Bench);
 
 impl Bench {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-        self.path(name)
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
-    }
-
-    fn json(&self, name: &str) -> serde_json::Value {
-        serde_json::from_slice(&self.read(name)).unwrap()
-    }
-
     fn paint(&self, frames: u64) -> Options {
         let source = Source::Media(vec![self.write("game/PAINT.COM", PAINT)]);
         Options { source, frames: Some(frames), ..Options::default() }

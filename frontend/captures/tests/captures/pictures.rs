@@ -14,7 +14,7 @@ fn stripes(x: usize, y: usize) -> u32 {
 
 #[test]
 fn regions_tolerance_and_masks() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let a = bench.write("a.png", picture(320, 200, stripes));
     let b = bench.write("b.png", picture(320, 200, |x, y| stripes(x, y) + 5 * u32::from((x, y) == (230, 40))));
     let with = |regions: &[&str], tolerance| {
@@ -32,7 +32,7 @@ fn regions_tolerance_and_masks() {
 
 #[test]
 fn only_an_exact_doubling_is_equal() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let native = bench.write("native.png", picture(320, 224, stripes));
     let doubled = |odd| picture(640, 448, |x, y| stripes(x / 2, y / 2) ^ u32::from(odd == Some((x, y))));
     says(&plain(&bench.write("b.png", doubled(None)), &native), Verdict::Equal, "doubled");
@@ -42,7 +42,7 @@ fn only_an_exact_doubling_is_equal() {
 
 #[test]
 fn a_blank_picture_matches_nothing_by_mapping() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let (a, blank) = (bench.write("a.png", picture(8, 8, stripes)), bench.write("b.png", picture(8, 8, |_, _| 0)));
     let mapped = CompareOptions { map_palette: true, ..CompareOptions::default() };
     says(&compare(&a, &blank, &mapped).unwrap(), Verdict::Different, "48 of 64");
@@ -51,7 +51,7 @@ fn a_blank_picture_matches_nothing_by_mapping() {
 
 #[test]
 fn text_stays_text_on_the_page() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let a = bench.write("a.json", r#"{"<img src=x>": "</td><script>alert(1)</script>"}"#);
     let page = plain(&a, &bench.write("b.json", r#"{"<img src=x>": 1}"#)).html().unwrap();
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<img"));

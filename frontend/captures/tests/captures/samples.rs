@@ -59,7 +59,7 @@ fn cropping_the_routes_shots_gives_the_published_hashes() {
 
 #[test]
 fn planted_changes_are_found_where_they_are() {
-    let (Some(root), bench) = (sample(""), Bench::new()) else { return };
+    let (Some(root), bench) = (sample(""), Bench::default()) else { return };
     let planted = |name: &str, old: &str, new: &str| {
         let text = fs::read_to_string(root.join(name)).unwrap();
         assert!(text.contains(old));
@@ -104,7 +104,7 @@ fn planted_changes_are_found_where_they_are() {
 
 #[test]
 fn a_screenshot_in_other_colours_matches_by_mapping() {
-    let (Some(orbit), bench) = (sample("opencaptive/orbit-reference.png"), Bench::new()) else { return };
+    let (Some(orbit), bench) = (sample("opencaptive/orbit-reference.png"), Bench::default()) else { return };
     let mut picture = open_picture(&orbit).unwrap();
     picture.pixels.iter_mut().for_each(|pixel| *pixel = *pixel & 0xFF_FFFF ^ 0x10_2030);
     let recoloured = bench.write("other.ppm", encode_ppm(&picture));
@@ -117,7 +117,7 @@ fn a_screenshot_in_other_colours_matches_by_mapping() {
 
 #[test]
 fn a_command_trace_with_rows_missing_is_not_whole() {
-    let (Some(path), bench) = (sample(COMMANDS), Bench::new()) else { return };
+    let (Some(path), bench) = (sample(COMMANDS), Bench::default()) else { return };
     let text = fs::read_to_string(&path).unwrap();
     for lost in [1, 90, 174] {
         let rows = text.lines().enumerate().filter(|&(row, _)| row != lost);

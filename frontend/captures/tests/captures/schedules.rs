@@ -6,7 +6,7 @@ use crate::{Bench, sample};
 
 /// The recording of its first frames, without the header.
 fn played(schedule: &str, frames: u64) -> undercroft::Result<String> {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let (input, record) = (Some(bench.write("input.txt", schedule)), Some(bench.path("recording")));
     let mut session = Session::start(Options { input, record, ..bench.paint(frames) })?;
     while !matches!(session.step()?, Event::Ended(_)) {}

@@ -12,7 +12,7 @@ fn against(capture: &Path, run: Options) -> Comparison {
 
 #[test]
 fn a_picture_is_found_at_its_frame_and_a_state_is_left_there() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     bench.capture("at", bench.paint(23), layout(Layout::Opencaptive));
     let mut picture = bench.read("at/frame.ppm");
     says(&against(&bench.write("exact.ppm", &picture), bench.paint(60)), Verdict::Equal, "at frame 23 ");
@@ -28,7 +28,7 @@ fn a_picture_is_found_at_its_frame_and_a_state_is_left_there() {
 
 #[test]
 fn a_dump_and_a_folder_are_found_between_frames() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let run = Options { until: Some("ip == 0x118 and di == 20".into()), ..bench.paint(60) };
     let folder = bench.capture("at", run, CaptureOptions::default());
     let found = against(&folder, bench.paint(60));
@@ -49,7 +49,7 @@ fn a_dump_and_a_folder_are_found_between_frames() {
 
 #[test]
 fn a_ymir_folder_and_its_commands_are_found() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let folder = bench.capture("ymir", cresset(&bench, 0), layout(Layout::Ymir));
     says(&against(&folder, cresset(&bench, 20)), Verdict::Equal, "at frame 200 ");
     says(
@@ -61,7 +61,7 @@ fn a_ymir_folder_and_its_commands_are_found() {
 
 #[test]
 fn an_amigas_capture_and_its_chip_ram_are_found() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let folder = bench.capture("at", demo(MachineKind::Amiga, 600), CaptureOptions::default());
     assert_eq!(bench.read("at/chip.bin")[0x300..0x304], *b"TAPR");
     assert!(!bench.text("at/commands.txt").is_empty());
@@ -72,7 +72,7 @@ fn an_amigas_capture_and_its_chip_ram_are_found() {
 
 #[test]
 fn a_trace_is_held_to_a_run() {
-    let bench = Bench::new();
+    let bench = Bench::default();
     let log = |last: &str| bench.write("LOGCPU.TXT", format!("0200:00000105\n0200:00000108\n0200:{last}\n"));
     says(&against(&log("0000010A"), bench.paint(2)), Verdict::Equal, "3 records agree");
     let found = against(&log("0000010C"), bench.paint(2));

@@ -135,3 +135,15 @@ fn a_protection_outlasts_importing_a_plain_copy_and_is_exported() {
     let exported = Disk::parse(&bench.read("out/disk1.scp")).unwrap();
     assert!(exported.sectors() == plain && exported.track(1).unwrap().has_weak_cells());
 }
+
+#[test]
+fn saves_on_a_folder_s_own_disk_outlast_a_change_to_the_folder() {
+    let bench = Bench::new();
+    bench.write("work/count", program());
+    bench.write("saved.adf", volume(&[("count", &program()), ("CSBGame.dat", b"party")]));
+    bench.tool("saves import work --saves saves --from saved.adf --disk 1").ok();
+    bench.write("work/added", "new");
+    bench.tool("saves export work --saves saves -o out").ok();
+    bench.tool("extract out/disk1.adf -o files").ok();
+    assert_eq!([bench.text("files/CSBGame.dat"), bench.text("files/added")], ["party", "new"]);
+}

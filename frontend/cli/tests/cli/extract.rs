@@ -28,7 +28,7 @@ fn the_files_of_archives_floppies_and_discs_come_out() {
 #[test]
 fn the_games_formats_are_decoded_and_damage_is_named() {
     let bench = Bench::new();
-    undercroft_guests::PC.files.iter().for_each(|(name, bytes)| bench.write(&format!("lantern/{name}"), bytes));
+    undercroft_guests::PC.files.iter().for_each(|(name, bytes)| _ = bench.write(&format!("lantern/{name}"), bytes));
     bench.tool("extract lantern/SHEETS/SHEET0.PL5 -o one --decode").ok();
     assert!(bench.read("one/SHEET0.PL5.decoded/sheet.png").starts_with(b"\x89PNG"));
     bench.write("lantern/SHEETS/SHEET1.PL5", "short");

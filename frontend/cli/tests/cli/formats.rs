@@ -3,7 +3,7 @@
 use undercroft_formats::amiga_disk::ADF_BYTES;
 use undercroft_formats::amiga_dos::seal_boot_block;
 
-use crate::{Bench, fixture};
+use crate::{Bench, fixture, media};
 
 /// Cconin, and Pterm with the key.
 const ST_KEY: &[u8] = b"\x60\x1A\0\0\0\x0E\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\xFF\xFF\
@@ -126,4 +126,46 @@ fn a_recording_from_other_built_in_firmware_plays_with_a_note() {
 fn an_overlay_of_format_1_opens() {
     let line = with_fixture("run game --saves saves --exec `TYPE SLOT.TXT` --restore", "format-1.overlay");
     assert_eq!(Bench::new().run(&line).ok(), "old save\n");
+}
+
+#[test]
+fn overlays_of_format_1_open_for_each_kind_of_disk_and_for_backup_memory() {
+    let bench = Bench::new();
+    for (machine, image, exported) in [
+        ("pc", media::floppy(&[("GAME.COM", b"\xC3")]), "disk1.img"),
+        ("st", media::floppy(&[("GAME.PRG", ST_KEY)]), "disk1.st"),
+        ("amiga", amiga_disk(), "disk1.adf"),
+        ("saturn", saturn_disc(), "backup.bkr"),
+    ] {
+        bench.write(machine, &image);
+        {
+            // GEN
+            let mut new = image.clone();
+            if machine == "saturn" {
+                new = b"BackUpRam Format".repeat(4);
+                new.resize(32 << 10, 0);
+            }
+            new[20_000..20_008].copy_from_slice(b"old save");
+            bench.write("new.dat", new);
+            let disk = if machine == "saturn" { "" } else { "--disk 1" };
+            bench.tool(&format!("saves import {machine} --saves gen-{machine} --from new.dat {disk}")).ok();
+            let place =
+                std::fs::read_dir(bench.path(&format!("gen-{machine}"))).unwrap().next().unwrap().unwrap().path();
+            std::fs::copy(place.join("current.overlay"), fixture(&format!("format-1-{machine}.overlay"))).unwrap();
+        } // GEN
+        let line = format!("saves export {machine} --saves saves -o out --from");
+        bench.tool(&with_fixture(&line, &format!("format-1-{machine}.overlay"))).ok();
+        assert!(bench.read(&format!("out/{exported}"))[20_000..].starts_with(b"old save"), "{machine}");
+    }
+}
+
+/// A routine's first calls are checked, unless the state says that they have been.
+#[test]
+fn a_hook_file_and_a_state_with_fast_hooks_of_format_1_open() {
+    let bench = Bench::new();
+    // At each timer tick, calls a routine that copies 16 bytes.
+    bench.write("MOVER.COM", b"\xBE\0\x01\xBF\0\x10\xB9\x10\0\xE8\x03\0\xF4\xEB\xF1\xFC\xF3\xA4\xC3");
+    let line = with_fixture("run MOVER.COM --frames 20 --hooks fast --hook-file", "format-1.hooks");
+    let report = bench.report(&with_fixture(&format!("{line} --load-state"), "format-1-hooked.state"));
+    assert!(report["hooks"][0]["replaced"] == 6 && report["hooks"][0]["checked"] == 0, "{}", report["hooks"]);
 }

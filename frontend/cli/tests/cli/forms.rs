@@ -19,7 +19,7 @@ const PREGAP_SECTORS: usize = 150;
 
 impl Bench {
     fn put(&self, folder: &str, files: &Files) {
-        files.iter().for_each(|(name, bytes)| self.write(&format!("{folder}/{name}"), bytes));
+        files.iter().for_each(|(name, bytes)| _ = self.write(&format!("{folder}/{name}"), bytes));
     }
 
     /// The frame's hash, and what was said on stderr.
@@ -83,6 +83,7 @@ fn pc_files_and_floppies() {
         ("missing.st", image[..38 * cylinder].to_vec(), "may be truncated"),
         ("trailing", [&image[..], &[0x1A; 77]].concat(), ""),
         ("misstated.img", misstated, ""),
+        ("padded.gz", [gzip(&image[..999]), gzip(&image[999..]), vec![0; 200]].concat(), ""),
         ("disk.imz", zip(&[("disk", &image)]), ""),
     ] {
         bench.write(name, bytes);
@@ -261,6 +262,20 @@ fn cue_sheets() {
         bench.shows(&path, SATURN, &clean, "");
     }
     assert_same_disc(&bench.disc("one/all.bin"), &disc);
+    bench.run("run one/sheet.txt --frames 1 --wav one/all.bin").says(2, "part of the media");
+
+    // In Shift-JIS, the second byte of this letter is a backslash's.
+    let (before, after) = sheet.split_once("CRESSET.PCM").unwrap();
+    bench.put("japanese", &[("CRESSET.ISO", iso), ("ソ.bin", pcm)]);
+    bench.write("japanese/sheet.cue", [before.as_bytes(), b"\x83\x5C.bin", after.as_bytes()].concat());
+    assert_same_disc(&bench.disc("japanese/sheet.cue"), &disc);
+
+    bench.put("cut", &tracks.files());
+    let cuts = (data_sectors / 2..data_sectors).step_by(7).filter_map(|sectors| {
+        bench.write("cut/CRESSET.ISO", &iso[..sectors * 2048]);
+        bench.disc("cut/CRESSET.CUE").note()
+    });
+    assert!(cuts.take(1).any(|note| note.contains("is truncated: its data ends within")));
 
     bench.write("bare.bin", &raw);
     bench.shows("bare.bin", SATURN, &clean, "any music is missing");
@@ -318,7 +333,7 @@ fn a_titles_disks_are_grouped_and_its_best_edition_is_chosen() {
     bench.write("csb.7z", seven_zip(all));
     let found: serde_json::Value = serde_json::from_str(&bench.tool("identify --json csb.7z").ok()).unwrap();
     let disks: Vec<_> = found[0]["contents"].as_array().unwrap().iter().map(|disk| &disk["name"]).collect();
-    assert_eq!(disks, ["4 original.stx", "2 utility.zip/u.st"]);
+    assert_eq!(disks, ["2 utility.zip/u.st", "4 original.stx"]);
     assert_eq!((&found[0]["title"]["id"], &found[0]["chosen"]), (&"csb-st".into(), &"4 original.stx".into()));
     assert_eq!(found[0]["others"], serde_json::json!(["1 crack.st", "3 hard disk.zip"]));
     assert_eq!(found[0]["problems"][0], "5 other.rar: RAR archives are not supported: unpack it first");

@@ -26,10 +26,11 @@ use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::TempDir;
 
-/// A scratch folder in which the binary runs. The guest programs are in its `game`.
-struct Bench(TempDir);
+undercroft_system::scratch!(
+    /// A folder in which the binary runs. The guest programs are in its `game`.
+    Bench
+);
 
 struct Outcome {
     status: i32,
@@ -39,32 +40,11 @@ struct Outcome {
 
 impl Bench {
     fn new() -> Self {
-        let bench = Self(TempDir::new().unwrap());
+        let bench = Self::default();
         for (name, code) in guests::ALL {
             bench.write(&format!("game/{name}"), code);
         }
         bench
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
-    }
-
-    fn json(&self, name: &str) -> Value {
-        serde_json::from_slice(&self.read(name)).unwrap()
     }
 
     /// Arguments are split at spaces, except between backquotes.
@@ -76,7 +56,7 @@ impl Bench {
                 _ => command.arg(part),
             };
         }
-        command.current_dir(self.0.path()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.current_dir(self.path("")).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 

@@ -31,7 +31,7 @@ fn the_only_sensible_program_starts_and_otherwise_the_shell() {
     let bench = Bench::new();
     let files = [("A game/SETUP.COM", guests::KEYS), ("A game/Long name.com", guests::EXIT7), ("README", b"hello")];
     bench.write("game.zip", zip(&[&files[..], &[("__MACOSX/A game/._SETUP.COM", b"junk")]].concat()));
-    files.iter().for_each(|(name, bytes)| bench.write(&format!("loose/{name}"), bytes));
+    files.iter().for_each(|(name, bytes)| _ = bench.write(&format!("loose/{name}"), bytes));
     bench.write("disk.img", floppy(&[("INSTALL.COM", guests::KEYS), ("GAME.COM", guests::EXIT7)]));
     for media in ["game.zip", "loose", "`loose/A game/Long name.com`", "disk.img"] {
         assert_eq!(bench.report(&format!("run {media}"))["guest_exit"], 7, "{media}");
@@ -75,7 +75,7 @@ fn a_boot_disk_boots() {
 fn disks_are_swapped_and_their_saves_follow_them_in_any_order() {
     let bench = Bench::new();
     let images = [("one.img", b"1"), ("two.img", b"2")].map(|(name, text)| (name, floppy(&[("WHICH", text)])));
-    images.iter().for_each(|(name, image)| bench.write(name, image));
+    images.iter().for_each(|(name, image)| _ = bench.write(name, image));
     let at_prompt = |disks: &str, lines: &[&str]| {
         let typed = |line: &&str| match line.starts_with("insert") {
             true => format!("{line}\n"),
@@ -134,4 +134,24 @@ fn a_zip_may_be_larger_than_any_file_that_is_read_whole() {
     zip.finish().unwrap();
     assert_eq!(bench.run_with("run large.zip", "ran.").ok(), "ran");
     bench.run("run large.zip/VIDEO.AVI").says(2, "larger than the limit of 256 MiB");
+}
+
+#[test]
+fn disks_are_in_the_order_that_people_number_them() {
+    let bench = Bench::new();
+    let disks = ["Disk10.img", "disk2.img", "DISK1.img"].map(|name| (name, floppy(&[("X.COM", name.as_bytes())])));
+    bench.write("set.zip", zip(&disks.each_ref().map(|(name, image)| (*name, &image[..]))));
+    let found: serde_json::Value = serde_json::from_str(&bench.tool("identify --json set.zip").ok()).unwrap();
+    let names: Vec<_> = found[0]["contents"].as_array().unwrap().iter().map(|disk| &disk["name"]).collect();
+    assert_eq!(names, ["DISK1.img", "disk2.img", "Disk10.img"]);
+}
+
+#[test]
+fn a_title_s_other_folders_are_offered() {
+    let bench = Bench::new();
+    for folder in ["a", "b"] {
+        bench.write(&format!("all/{folder}/CAPPO.EXE"), guests::EXIT7);
+        bench.write(&format!("all/{folder}/CAPTIVE.BAT"), "@ECHO off\r\n");
+    }
+    bench.run("run all").says(0, "to run another, name it: all/b");
 }

@@ -194,6 +194,7 @@ fn floppies_are_exported_whole_and_imported() {
     bench.tool("saves import pc.img --saves other --from out/disk1.img").says(2, "that disk's 720 KiB");
     bench.tool("saves import pc.img --saves other --from out/disk1.img --disk 1").ok();
     assert_eq!(bench.run("run pc.img --saves other --exec `TYPE WHICH`").ok(), "1more\n");
+    bench.tool("saves import game --saves other --from out/disk1.img").says(2, "say with --disk");
 
     let save_disk = media::floppy(&[("CSBGAME.DAT", b"party")]);
     bench.write("game.stx", undercroft_guests::ST.files[0].1);
@@ -218,4 +219,30 @@ fn backup_memory_goes_both_ways_in_both_layouts() {
     bench.tool("saves export disc.iso --saves two -o again").ok();
     assert!(bench.read("again/backup.bkr") == memory);
     bench.tool("saves import disc.iso --saves two --from disc.iso").says(2, "not a Saturn's formatted");
+}
+
+#[test]
+fn games_with_the_same_set_up_program_keep_their_saves_apart() {
+    let bench = Bench::new();
+    for (game, code) in [("one", guests::EXIT7), ("two", guests::PAINT)] {
+        bench.write(&format!("{game}/GAME.COM"), code);
+        bench.write(&format!("{game}/INSTALL.COM"), [0xC3; 5000]);
+    }
+    bench.run("run one --saves saves --exec `ECHO first>SLOT.TXT`").ok();
+    assert!(!bench.run(&SHOW.replace("game", "two")).stdout.contains("first"));
+}
+
+#[test]
+fn a_protection_outlasts_importing_a_plain_copy_of_an_stx() {
+    use undercroft_formats::atari_disk::Disk;
+    let (bench, stx) = (Bench::new(), undercroft_guests::ST.files[0].1);
+    let mut plain = Disk::parse(stx).unwrap().sectors();
+    plain[300_000] ^= 1;
+    bench.write("game.stx", stx);
+    bench.write("plain.st", &plain);
+    bench.tool("saves import game.stx --saves saves --from plain.st --disk 1").ok();
+    bench.tool("saves export game.stx --saves saves -o out").ok();
+    let [old, new] = [stx, &bench.read("out/disk1.stx")].map(|image| Disk::parse(image).unwrap());
+    assert!(new.sectors() == plain);
+    assert_eq!(old.tracks.iter().filter(|&(place, track)| new.tracks[place] != *track).count(), 1);
 }

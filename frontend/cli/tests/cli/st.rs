@@ -96,7 +96,7 @@ fn a_title_that_gives_up_fails_the_run() {
     hangs[38..40].copy_from_slice(&[0x60, 0xFE]);
     let bench = Bench::new();
     for program in [exits, hangs] {
-        title_files(&program).iter().for_each(|(name, bytes)| bench.write(&format!("title/{name}"), bytes));
+        title_files(&program).iter().for_each(|(name, bytes)| _ = bench.write(&format!("title/{name}"), bytes));
         bench.run("run title --frames 500").says(3, "Chaos Strikes Back has stopped with `SYSTEM ERROR 60`");
         bench.write("other/start.prg", program);
         assert!(bench.run("run other --frames 20").ok().contains("SYSTEM ERROR 60"));

@@ -12,7 +12,7 @@ fn from_entry() -> Selection {
 
 #[test]
 fn a_changed_program_is_found_at_the_instruction() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let a = desk.record("a.trace", desk.com("a", SUM), &from_entry());
     assert_eq!(is(compared(&a, &a), Verdict::Equal).matched, read(&a).0.len() as u64);
     // The patched byte follows several earlier instructions closely, and is none of theirs.
@@ -25,7 +25,7 @@ fn a_changed_program_is_found_at_the_instruction() {
 
 #[test]
 fn only_the_kinds_that_both_hold_are_compared() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let a = desk.record("a.trace", desk.com("a", SUM), &of(&[Kind::Instructions, Kind::Sound]));
     let b = desk.record("b.trace", desk.com("b", &patched(0x18, 0x22)), &of(&[Kind::Sound, Kind::Os]));
     assert!(parting(compared(&a, &b)).ends_with(": value=0x21/0x22"));
@@ -35,7 +35,7 @@ fn only_the_kinds_that_both_hold_are_compared() {
 
 #[test]
 fn a_shorter_trace_of_ours_is_different() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let a = desk.record("a.trace", desk.com("a", SUM), &from_entry());
     let b = desk.record("b.trace", desk.com("a", SUM), &Selection { limit: Some(9), ..from_entry() });
     assert_eq!(parting(compared(&a, &b)), "its end:");
@@ -43,7 +43,7 @@ fn a_shorter_trace_of_ours_is_different() {
 
 #[test]
 fn another_load_segment_is_no_difference() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let a = desk.record("a.trace", desk.com("a", SUM), &Selection::default());
     let b = desk.record("b.trace", media(&desk.path("a/SUM.COM")), &Selection::default());
     assert!(is(compared(&a, &b), Verdict::Equal).matched > 25);
@@ -53,7 +53,7 @@ fn another_load_segment_is_no_difference() {
 
 #[test]
 fn a_run_leaves_a_state_at_the_divergence() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let trace = desk.record("a.trace", desk.com("a", SUM), &from_entry());
     let against = |program| {
         let options = Options { save_state: Some(desk.path("state")), ..media(&desk.write("b/SUM.COM", program)) };

@@ -16,7 +16,7 @@ fn event(record: &Record, kind: Kind) -> Option<&undercroft_trace::Event> {
 
 #[test]
 fn each_frame_has_its_blanking_interrupt() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     // The 68000's autovectors of levels 4 and 3, and the SCU's for the start of V-blank.
     for (kind, vector) in [(MachineKind::St, 28), (MachineKind::Amiga, 27), (MachineKind::Saturn, 0x40)] {
         let path = desk.record("t", demo(kind, 700), &between([600, 610], &[Kind::Interrupts]));
@@ -31,7 +31,7 @@ fn each_frame_has_its_blanking_interrupt() {
 fn the_amigas_blits_are_those_that_it_programs() {
     const BLTCON0: u32 = 0xDF_F040;
     const BLTSIZE: u32 = 0xDF_F058;
-    let desk = Desk::new();
+    let desk = Desk::default();
     let selection =
         Selection { addresses: vec!["0xDFF040..0xDFF060".into()], limit: Some(300), ..of(&[Kind::Writes, Kind::Draw]) };
     let records = read(&desk.record("t", demo(MachineKind::Amiga, 1500), &selection)).0;
@@ -56,7 +56,7 @@ fn the_amigas_blits_are_those_that_it_programs() {
 #[test]
 fn the_saturn_draws_the_commands_that_dma_has_brought() {
     const VDP1_VRAM: std::ops::Range<u64> = 0x05C0_0000..0x05C8_0000;
-    let desk = Desk::new();
+    let desk = Desk::default();
     let run = Options { input: Some(desk.write("pad", "100:start:4")), ..demo(MachineKind::Saturn, 300) };
     let selection = Selection {
         addresses: vec!["0x05C00000..0x05C80000".into()],
@@ -88,7 +88,7 @@ fn the_saturn_draws_the_commands_that_dma_has_brought() {
 
 #[test]
 fn an_amigas_trace_is_found_again_in_its_run() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let selection = between([300, 302], &[Kind::Instructions, Kind::Writes, Kind::Disk]);
     let path = desk.record("t", demo(MachineKind::Amiga, 400), &selection);
     let against = |run| compare_against(&path, run, &CompareOptions::default()).unwrap();

@@ -32,7 +32,7 @@ fn format_1_still_reads() {
 
 #[test]
 fn a_cut_trace_reads_up_to_the_cut_and_is_never_equal() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let whole = long_trace(&desk);
     let (bytes, records) = (fs::read(&whole).unwrap(), read(&whole).0);
     for (length, least) in [(bytes.len() / 10, 15_000), (bytes.len() / 2, 130_000), (bytes.len() - 1, 400_000)] {
@@ -47,7 +47,7 @@ fn a_cut_trace_reads_up_to_the_cut_and_is_never_equal() {
 
 #[test]
 fn no_cut_or_changed_byte_passes() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let whole = desk.record("t", desk.com("a", SUM), &of(&[Kind::Instructions, Kind::Writes, Kind::Os]));
     let (bytes, records) = (fs::read(&whole).unwrap(), read(&whole).0);
     let is_equal = |bytes: &[u8]| {
@@ -67,7 +67,7 @@ fn no_cut_or_changed_byte_passes() {
 
 #[test]
 fn seeking_gives_what_reading_does() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let path = long_trace(&desk);
     let records = read(&path).0;
     let last_frame = records.last().unwrap().frame;
@@ -86,7 +86,7 @@ fn seeking_gives_what_reading_does() {
 
 #[test]
 fn empty_and_foreign_files_are_not_equal() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let none = desk.record("none", desk.com("a", SUM), &of(&[Kind::Draw]));
     is(compared(&none, &none), Verdict::Incomplete);
     let mut later = fs::read(&none).unwrap();

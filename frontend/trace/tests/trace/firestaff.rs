@@ -7,7 +7,7 @@ addr=0x06010004 size=4 value=0x12345678 pc0=0x06004020 pc1=0x00000200
 
 #[test]
 fn rows_allow_for_fetches_and_idle_lanes() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let (a, with) = (desk.write("a", RAM), |line, old, new| desk.write("b", planted(RAM, line, old, new)));
     is(compared(&a, &with(2, "0x00420000", "0xff42ffff")), Verdict::Equal);
     is(compared(&a, &with(2, "4010", "400c")), Verdict::Equal);
@@ -20,7 +20,7 @@ fn rows_allow_for_fetches_and_idle_lanes() {
 
 #[test]
 fn a_trace_at_the_row_limit_is_incomplete() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     for (name, row, limit) in [("CD_READ_TRACE_V1", "lba=16\n", 100_000), ("SMPC_READ_TRACE_V2", "smpc=0x10\n", 65_536)]
     {
         let full = desk.write("a", format!("FIRESTAFF_NEXUS_{name}\n{}", row.repeat(limit)));
@@ -30,7 +30,7 @@ fn a_trace_at_the_row_limit_is_incomplete() {
 
 #[test]
 fn the_saturns_rehearsal_is_written_and_found_again() {
-    let (desk, run) = (Desk::new(), || demo(MachineKind::Saturn, 150));
+    let (desk, run) = (Desk::default(), || demo(MachineKind::Saturn, 150));
     let selection = Selection {
         addresses: ["0x05B00000..0x05B01000", "0x05C00000..0x05C00100", "0x05F80000..0x05F80200"]
             .map(Into::into)
@@ -59,7 +59,7 @@ fn the_saturns_rehearsal_is_written_and_found_again() {
 
 #[test]
 fn the_pads_report_is_read_from_the_smpc() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let run = Options { input: Some(desk.write("pad", "128:start:9")), ..demo(MachineKind::Saturn, 130) };
     let selection = Selection {
         addresses: vec!["0x00100000..0x00100080".into()],
@@ -81,7 +81,7 @@ fn the_pads_report_is_read_from_the_smpc() {
 
 #[test]
 fn the_discs_words_are_followed_into_ram() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let selection = Selection { start: Some("frame == 61".into()), ..of(&[Kind::Reads, Kind::Writes]) };
     let ours = desk.record("ours", demo(MachineKind::Saturn, 64), &selection);
     let [words, sources] = ["cd-fifo-word", "sh2-ram-source"].map(|name| shown(&ours, name));

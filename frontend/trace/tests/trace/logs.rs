@@ -37,7 +37,7 @@ fn mednafen(r4: u32) -> String {
 
 #[test]
 fn hataris_register_blocks_count_once() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let a = desk.write("a", hatari(2));
     let (records, flaw) = read(&a);
     assert_eq!(
@@ -52,7 +52,7 @@ fn hataris_register_blocks_count_once() {
 
 #[test]
 fn mednafens_log_has_no_last_line_end() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let a = desk.write("a", mednafen(2));
     assert_eq!(is(compared(&a, &a), Verdict::Equal).matched, 2);
     assert_eq!(parting(compared(&a, &desk.write("b", mednafen(7)))), "line 5: r4=00000002/00000007");
@@ -62,7 +62,7 @@ fn mednafens_log_has_no_last_line_end() {
 
 #[test]
 fn a_log_of_pcs_alone_matches_our_trace() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let ours = desk.record("ours", desk.com("a", SUM), &Selection::default());
     let log = "0200:00000100\n0200:00000103\nF000:0000FEA5\nF000:0000FEB6\n0200:00000104\n0200:00000126\n";
     assert_eq!(is(compared(&ours, &desk.write("log", log)), Verdict::Equal).matched, 4);

@@ -9,7 +9,6 @@ mod recording;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use undercroft::{Event, MachineKind, Options, Session, Source};
 use undercroft_trace::*;
 
@@ -35,23 +34,9 @@ const SUM: &[u8] = &[
     0xC3,                   // 12C ret
 ];
 
-struct Desk(TempDir);
+undercroft_system::scratch!(Desk);
 
 impl Desk {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-        self.path(name)
-    }
-
     /// A program whose PSP is at segment 1000.
     fn com(&self, folder: &str, code: &[u8]) -> Options {
         let mut options = media(&self.write(&format!("{folder}/SUM.COM"), code));

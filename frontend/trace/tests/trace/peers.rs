@@ -28,7 +28,7 @@ fn captured(name: &str) -> PathBuf {
 
 #[test]
 fn pixel_matches_the_three_captured_logs() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let Some(program) = pixel(&desk) else { return };
     let ours = desk.record("ours", media(&program), &Selection { limit: Some(200_000), ..Selection::default() });
     for log in ["logs", "log", "logl"].map(captured) {
@@ -56,7 +56,7 @@ fn pixel_matches_the_three_captured_logs() {
 
 #[test]
 fn a_change_planted_in_a_captured_log_is_found_on_its_line() {
-    let (desk, Some(_)) = (Desk::new(), shared("captures/dosbox")) else { return };
+    let (desk, Some(_)) = (Desk::default(), shared("captures/dosbox")) else { return };
     for log in ["logs", "log", "logl"].map(captured) {
         let text = fs::read_to_string(&log).unwrap();
         // The entry, a callback, the return from it, the middle of a REP, and the end.
@@ -85,7 +85,7 @@ fn a_change_planted_in_a_captured_log_is_found_on_its_line() {
 
 #[test]
 fn pixel_matches_a_million_fresh_lines_of_dosbox() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let Some(program) = pixel(&desk).filter(|_| is_installed("dosbox-debug")) else { return };
     let (log, _) = dosbox_log(&program, 1_000_000, 50_000).unwrap();
     let found = is(compare_against(&log, media(&program), &CompareOptions::default()).unwrap(), Verdict::Equal);
@@ -94,7 +94,7 @@ fn pixel_matches_a_million_fresh_lines_of_dosbox() {
 
 #[test]
 fn dungeon_matches_hatari_in_pcs_and_cycles() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let Some(original) = shared("bench/programs/dungeon.prg").filter(|_| is_installed("hatari")) else { return };
     let program = desk.write("c/DUNGEON.PRG", fs::read(original).unwrap());
     let options = "--tos none --cpu-exact on --compatible on --sound off --fast-forward on --run-vbls 10 --trace cpu_disasm --trace-file";

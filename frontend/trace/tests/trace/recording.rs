@@ -10,7 +10,7 @@ fn offsets(path: &Path) -> Vec<u32> {
 
 #[test]
 fn instructions_have_the_registers_before_them() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let path = desk.record("t", desk.com("a", SUM), &in_program(&[]));
     let sums: Vec<_> = read(&path)
         .0
@@ -31,7 +31,7 @@ fn instructions_have_the_registers_before_them() {
 
 #[test]
 fn accesses_are_filtered_by_address_and_port() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let selection = Selection {
         addresses: vec!["1000:0200..1000:0302".into()],
         ports: vec!["0x389".into()],
@@ -56,7 +56,7 @@ fn accesses_are_filtered_by_address_and_port() {
 
 #[test]
 fn a_loaded_file_is_a_block_with_its_bytes() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let selection = Selection { addresses: vec!["1000:0100".into()], ..of(&[Kind::Writes, Kind::Disk, Kind::Os]) };
     let events = events(&desk.record("t", desk.com("a", SUM), &selection));
     assert!(
@@ -69,7 +69,7 @@ fn a_loaded_file_is_a_block_with_its_bytes() {
 
 #[test]
 fn a_call_has_its_arguments_and_its_result() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     // The second is the head of a loop, and is entered once.
     for routine in ["1000:0126", "1000:0128"] {
         let selection = Selection { calls: vec![routine.into()], ..Selection::default() };
@@ -84,7 +84,7 @@ fn a_call_has_its_arguments_and_its_result() {
 
 #[test]
 fn triggers_fall_on_the_instruction() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let between = |start: &str, stop: &str, repeat| {
         let selection =
             Selection { start: Some(start.into()), stop: Some(stop.into()), repeat, ..Selection::default() };
@@ -98,7 +98,7 @@ fn triggers_fall_on_the_instruction() {
 
 #[test]
 fn what_never_happens_is_said() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let outcome = |selection| {
         desk.try_record("t", desk.com("a", SUM), &selection)
             .map_or_else(|error| error.to_string(), |summary| summary.unmet.unwrap())
@@ -113,7 +113,7 @@ fn what_never_happens_is_said() {
 
 #[test]
 fn tracing_changes_nothing_and_misses_nothing() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let everything = [
         Kind::Instructions,
         Kind::Reads,
@@ -152,7 +152,7 @@ fn tracing_changes_nothing_and_misses_nothing() {
 
 #[test]
 fn a_guests_name_stays_text() {
-    let desk = Desk::new();
+    let desk = Desk::default();
     let path = desk.record(
         "t",
         media(&desk.write("a/@SUM.COM", SUM)),
