@@ -17,6 +17,17 @@ pub enum Architecture {
 /// No CPU has more.
 pub const MOST_REGISTERS: usize = 24;
 
+/// An instruction that is about to run.
+#[derive(Clone, Copy, Default)]
+pub struct Glimpse {
+    pub cpu: usize,
+    pub clock: Clock,
+    pub pc: u32,
+    /// From its address on.
+    pub code: [u8; 16],
+    pub registers: [u32; MOST_REGISTERS],
+}
+
 pub trait Core {
     /// Its index among the machine's CPUs.
     fn cpu(&self) -> usize;
@@ -37,6 +48,9 @@ pub trait Core {
 
     /// Fills in the registers, in that order.
     fn registers(&self, values: &mut [u32; MOST_REGISTERS]);
+
+    /// In one call, for an observer of every instruction. Registers that the CPU lacks are left as they are.
+    fn glimpse(&mut self, glimpse: &mut Glimpse);
 
     /// What [`Guest::execute`] works on.
     fn slots(&self) -> &[u32];
@@ -126,6 +140,17 @@ impl<G: Guest, B: Bus> Core for Attached<'_, G, B> {
 
     fn registers(&self, values: &mut [u32; MOST_REGISTERS]) {
         self.cpu.read_registers(values);
+    }
+
+    fn glimpse(&mut self, glimpse: &mut Glimpse) {
+        let (pc, bus) = (self.pc(), self.bus.get_mut());
+        (glimpse.cpu, glimpse.clock, glimpse.pc) = (bus.cpu_index(), bus.machine_clock(), pc);
+        let (memory, address) = (bus.memory(), G::code_address(pc));
+        match locate::<B>(memory, address).and_then(|place| memory.plain_bytes(place)) {
+            Some(code) => glimpse.code = code,
+            None => memory.peek_canonical(address, &mut glimpse.code),
+        }
+        self.cpu.read_registers(&mut glimpse.registers);
     }
 
     fn slots(&self) -> &[u32] {

@@ -13,7 +13,7 @@ mod ops;
 mod value;
 mod window;
 
-pub use self::core::{Architecture, Attached, Control, Core, MOST_REGISTERS, settle};
+pub use self::core::{Architecture, Attached, Control, Core, Glimpse, MOST_REGISTERS, settle};
 pub use bus::{Access, Bus, Clock, Direction, Endian, Space, locate, read, write};
 pub use interpreter::Interpreter;
 pub use memory::{Addressing, Marks, Memory, MemoryImage, News, PAGE_SIZE};

@@ -86,22 +86,27 @@ impl<G: Guest, B: Bus> Engine<G, B> {
 
     fn run_observed(&mut self, cpu: &mut G, bus: &mut B, observer: &mut dyn Observer) -> bool {
         while has_time(bus) {
-            if !settle(cpu, bus, Some(observer)) {
-                return false;
+            if bus.memory().has_news() {
+                if !settle(cpu, bus, Some(observer)) {
+                    return false;
+                }
+                bus.memory().observe(Some(observer));
             }
-            bus.memory().observe(Some(observer));
-            let interest = observer.interest();
-            let may_translate = !interest.every_access && !bus.is_contended();
-            if interest.follows(bus.cpu_index()) || starts_on_watch(cpu, bus) {
+            let index = bus.cpu_index();
+            let wishes = bus.memory().interest().map(|interest| (interest.follows(index), interest.every_access));
+            let (is_followed, wants_accesses) = wishes.unwrap_or_default();
+            if is_followed || starts_on_watch(cpu, bus) {
                 let mut core = Attached::new(cpu, bus);
                 if !observer.instruction(&mut core) {
                     return false;
                 }
-                if !core.is_changed() {
-                    bus.memory().observe(Some(observer));
+                let is_replaced = core.is_changed();
+                bus.memory().observe(Some(observer));
+                if !is_replaced {
                     interpret(cpu, bus);
                 }
-            } else if let Some(translator) = self.translator.as_mut().filter(|_| may_translate) {
+            } else if let Some(translator) = self.translator.as_mut().filter(|_| !wants_accesses && !bus.is_contended())
+            {
                 translator.run(cpu, bus);
             } else {
                 interpret(cpu, bus);

@@ -92,18 +92,22 @@ impl Cpu {
         self.slots[usize::from(slot.0)] = value;
     }
 
+    #[inline]
     pub fn reg16(&self, register: Reg16) -> u16 {
         self.get(register.slot()) as u16
     }
 
+    #[inline]
     pub fn set_reg16(&mut self, register: Reg16, value: u16) {
         self.set(register.slot(), value.into());
     }
 
+    #[inline]
     pub fn reg8(&self, register: Reg8) -> u8 {
         self.get(general_slot(register as u8 & 3)).to_le_bytes()[register as usize >> 2]
     }
 
+    #[inline]
     pub fn set_reg8(&mut self, register: Reg8, value: u8) {
         let slot = general_slot(register as u8 & 3);
         let mut bytes = self.get(slot).to_le_bytes();
@@ -111,6 +115,7 @@ impl Cpu {
         self.set(slot, u32::from_le_bytes(bytes));
     }
 
+    #[inline]
     pub fn segment(&self, segment: Segment) -> u16 {
         segment.slot().map_or(self.pc().segment, |slot| self.get(slot) as u16)
     }
@@ -122,6 +127,7 @@ impl Cpu {
         }
     }
 
+    #[inline]
     pub fn pc(&self) -> FarPointer {
         self.get(PC).into()
     }
@@ -132,6 +138,7 @@ impl Cpu {
     }
 
     /// With the fixed bits as `PUSHF` gives them.
+    #[inline]
     pub fn flags(&self) -> Flags {
         let status = Status::from(slot::STATUS.map(|slot| Word(self.get(slot))));
         Flags::from_bits_retain(flags_word(self.model, status, Word(self.get(slot::CONTROL))).0 as u16)

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use undercroft_formats::{File, Node};
 use undercroft_hooks::{HookMode, Hooked, Hooks, Ledger};
-use undercroft_machine::{Input, Machine, Maker, Overlay};
+use undercroft_machine::{Input, Machine, Maker, Overlay, floppy_part};
 use undercroft_symbols::Symbols;
 
 use crate::error::{About, Error, Result, refuse};
@@ -302,10 +302,6 @@ pub(crate) fn drive_letter(drive: usize) -> char {
 
 pub(crate) fn disk_part(sha256: &str, copy: usize) -> String {
     format!("disk {sha256} {copy}")
-}
-
-pub(crate) fn floppy_part(index: usize) -> String {
-    format!("floppy {index}")
 }
 
 fn short(hash: &str) -> &str {

@@ -8,10 +8,9 @@ use undercroft_formats::amiga_disk::{self, AmigaSector, SECTORS};
 use undercroft_formats::amiga_dos::Volume;
 use undercroft_formats::disc::{DATA_SECTOR_SIZE, Disc, FIRST_FAD};
 use undercroft_formats::{PcFloppy, SECTOR_SIZE, atari_disk};
-use undercroft_machine::{Machine, Maker};
+use undercroft_machine::{Machine, Maker, floppy_part};
 
 use crate::MachineKind;
-use crate::blueprint::floppy_part;
 use crate::mount::Mount;
 use crate::systems::amiga;
 

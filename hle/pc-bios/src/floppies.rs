@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use undercroft_drive::FloppyDisk;
-use undercroft_machine::{MediaError, Overlay, SnapshotError};
+use undercroft_machine::{MediaError, Overlay, SnapshotError, floppy_part};
 
 pub const DRIVES: u8 = 2;
 
@@ -24,10 +24,6 @@ impl Drive {
 pub struct Floppies {
     disks: Vec<FloppyDisk>,
     drives: [Drive; DRIVES as usize],
-}
-
-fn part_name(index: usize) -> String {
-    format!("floppy {index}")
 }
 
 impl Floppies {
@@ -83,7 +79,7 @@ impl Floppies {
     pub(crate) fn overlay(&self) -> Overlay {
         let mut overlay = Overlay::new();
         for (index, disk) in self.disks.iter().enumerate() {
-            disk.save_overlay(&part_name(index), &mut overlay);
+            disk.save_overlay(&floppy_part(index), &mut overlay);
         }
         overlay
     }
@@ -93,6 +89,6 @@ impl Floppies {
     }
 
     pub(crate) fn load_overlay(&mut self, overlay: &Overlay) -> Result<(), MediaError> {
-        self.disks.iter_mut().enumerate().try_for_each(|(index, disk)| disk.load_overlay(&part_name(index), overlay))
+        self.disks.iter_mut().enumerate().try_for_each(|(index, disk)| disk.load_overlay(&floppy_part(index), overlay))
     }
 }

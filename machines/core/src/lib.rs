@@ -1,6 +1,7 @@
 //! The [`Machine`] interface, which is all that the debugger, the tracer and the window see, and the parts that every
 //! machine is built from.
 
+mod floppy;
 mod frame;
 mod input;
 mod inspect;
@@ -10,6 +11,7 @@ mod scheduler;
 mod snapshot;
 mod unsupported;
 
+pub use floppy::{Floppy, check_insertion, floppy_part};
 pub use frame::Frame;
 pub use input::{Input, Key, MouseButton};
 pub use inspect::{Beam, Chip, Command, Image, Inspect, PixelSource, Region, RegionKind, Voice};

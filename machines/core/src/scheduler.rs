@@ -20,6 +20,9 @@ impl<E> Default for Scheduler<E> {
 impl<E: Copy + Ord> Scheduler<E> {
     /// Sets when `event` is due, in place of any earlier setting; `None` cancels it.
     pub fn set(&mut self, event: E, time: Option<u64>) {
+        if time.is_some_and(|time| self.pending.contains(&(time, event))) {
+            return;
+        }
         self.pending.retain(|&(_, other)| other != event);
         if let Some(time) = time {
             let place = self.pending.partition_point(|&other| other > (time, event));

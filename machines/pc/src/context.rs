@@ -28,22 +28,27 @@ impl Context<'_> {
         self.cpu.model()
     }
 
+    #[inline]
     pub fn reg8(&self, register: Reg8) -> u8 {
         self.cpu.reg8(register)
     }
 
+    #[inline]
     pub fn set_reg8(&mut self, register: Reg8, value: u8) {
         self.cpu.set_reg8(register, value);
     }
 
+    #[inline]
     pub fn reg16(&self, register: Reg16) -> u16 {
         self.cpu.reg16(register)
     }
 
+    #[inline]
     pub fn set_reg16(&mut self, register: Reg16, value: u16) {
         self.cpu.set_reg16(register, value);
     }
 
+    #[inline]
     pub fn segment(&self, segment: Segment) -> u16 {
         self.cpu.segment(segment)
     }
@@ -113,10 +118,12 @@ impl Context<'_> {
         }
     }
 
+    #[inline]
     pub fn read8(&mut self, at: FarPointer) -> u8 {
         self.board.read_byte(at.linear())
     }
 
+    #[inline]
     pub fn read16(&mut self, at: FarPointer) -> u16 {
         u16::from_le_bytes([self.read8(at), self.read8(at.plus(1))])
     }

@@ -37,7 +37,12 @@ impl Board {
         }
     }
 
+    #[inline]
     pub fn read_byte(&mut self, address: u32) -> u8 {
+        if RAM.contains(&address) { self.memory.bytes()[address as usize] } else { self.read_beyond_ram(address) }
+    }
+
+    fn read_beyond_ram(&mut self, address: u32) -> u8 {
         match self.through_a20(address) {
             address if vga::WINDOW.contains(&address) => self.vga.read(address, &self.memory),
             address => self.peek_byte(address),
@@ -53,6 +58,12 @@ impl Board {
     }
 
     pub fn write_block(&mut self, address: u32, bytes: &[u8]) {
+        // Services set flags and counters all the time.
+        if let Ok(word) = bytes.try_into().map(u16::from_le_bytes)
+            && address < RAM.end - 1
+        {
+            return self.memory.poke(Endian::Little, Width::Word, address, word.into());
+        }
         let in_ram = bytes.len().min(RAM.end.saturating_sub(address) as usize);
         self.memory.poke_bytes(address, &bytes[..in_ram]);
         for (index, &byte) in bytes.iter().enumerate().skip(in_ram) {

@@ -10,6 +10,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use undercroft_x86::FarPointer;
 
@@ -53,7 +54,9 @@ pub(crate) struct Layout {
 
 /// Labels are the firmware's own constants, so while it builds, a clash or an unknown one is a bug, and panics.
 pub struct Rom {
-    pub(crate) layout: Layout,
+    layout: Layout,
+    /// The layout's services, in a form that is quick to look up.
+    sites: FxHashMap<u32, &'static str>,
     /// The services that this release has.
     served: BTreeSet<&'static str>,
     next_free: u16,
@@ -65,6 +68,7 @@ impl Rom {
     pub(crate) fn assemble(build: impl FnOnce(&mut Self)) -> Self {
         let mut rom = Self {
             layout: Layout { image: vec![0xFF; AREA.len()], ..Layout::default() },
+            sites: FxHashMap::default(),
             served: BTreeSet::new(),
             next_free: 0,
             jumps: Vec::new(),
@@ -77,7 +81,18 @@ impl Rom {
             rom.data(at, &target.offset.wrapping_sub(at.plus(2).offset).to_le_bytes());
         }
         assert_eq!(rom.objection(&rom.layout), None);
+        let layout = std::mem::take(&mut rom.layout);
+        rom.set_layout(layout);
         rom
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn set_layout(&mut self, layout: Layout) {
+        let site = |(&address, name): (&u32, &String)| Some((address, *self.served.get(name.as_str())?));
+        (self.sites, self.layout) = (layout.services.iter().filter_map(site).collect(), layout);
     }
 
     /// Starts a stub at the next free place.
@@ -115,7 +130,7 @@ impl Rom {
     }
 
     pub(crate) fn service_at(&self, pc: FarPointer) -> Option<&'static str> {
-        self.served.get(self.layout.services.get(&pc.linear())?.as_str()).copied()
+        self.sites.get(&pc.linear()).copied()
     }
 
     /// Why this release cannot run on a layout, if it cannot.

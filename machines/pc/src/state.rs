@@ -44,7 +44,7 @@ impl Pc {
             frames: self.frames,
             cpu: self.cpu.clone(),
             ram: board.memory.save(RAM),
-            rom: board.rom.layout.clone(),
+            rom: board.rom.layout().clone(),
             chips: board.chips.clone(),
             vga: board.vga.save(&board.memory),
             firmware: self.firmware.save(),
@@ -83,7 +83,7 @@ impl Pc {
         (self.cpu, self.frames, board.chips, board.stop) = (state.cpu, state.frames, state.chips, None);
         board.clock = Clock { now: state.cycles, deadline: 0, instructions: state.instructions };
         board.memory.restore(&state.ram);
-        board.rom.layout = state.rom;
+        board.rom.set_layout(state.rom);
         board.memory.poke_bytes(rom::AREA.start, board.rom.image());
         board.vga.restore(state.vga, picture, &mut board.memory);
         if let Some(mixer) = &mut board.mixer {

@@ -15,7 +15,6 @@ use crate::Result;
 use crate::table::timed;
 use crate::tools::output_of;
 
-pub const MEASURED_SECONDS: u64 = 4;
 /// About what a 12 MHz 80286 does in a millisecond.
 const DOSBOX: &str = "[cpu]\ncore=normal\ncycles=fixed 2000\n[render]\nscaler=none\n[mixer]\nrate=48000\n";
 const YABAUSE: &str = "[0.9.11]\nVideo\\VideoCore=2\nView\\Menubar=2\nView\\Toolbar=2\n";
@@ -61,7 +60,12 @@ fn start_display() -> Result<(Running, String)> {
     Ok((server, format!(":{}", number.trim())))
 }
 
-/// The peer's name, and its time for [`MEASURED_SECONDS`] that begin `skipped` seconds in.
+/// Hatari needs longer, since the times of two of its runs are taken apart.
+pub fn measured_seconds(machine: MachineKind) -> u64 {
+    if machine == MachineKind::St { 40 } else { 4 }
+}
+
+/// The peer's name, and its time for the [`measured_seconds`] that begin `skipped` seconds in.
 pub fn cost(
     machine: MachineKind,
     program: &Path,
@@ -88,8 +92,7 @@ pub fn cost(
                     timed(|| output_of(hatari.arg((seconds * ST_FRAMES_PER_SECOND).to_string()).arg(program)));
                 result.map(|_| time)
             };
-            // Ten times as long, since two runs' times are taken apart.
-            return Ok(("Hatari", time(skipped + 10 * MEASURED_SECONDS)?.saturating_sub(time(skipped)?) / 10));
+            return Ok(("Hatari", time(skipped + measured_seconds(machine))?.saturating_sub(time(skipped)?)));
         }
         MachineKind::Pc => {
             let (mut dosbox, settings) = (peer("dosbox"), home.path().join("dosbox.conf"));
@@ -117,6 +120,6 @@ pub fn cost(
     let running = Running::start(command.env("DISPLAY", display).stdout(Stdio::null()))?;
     sleep(Duration::from_secs(skipped));
     let before = running.processor_time()?;
-    sleep(Duration::from_secs(MEASURED_SECONDS));
+    sleep(Duration::from_secs(measured_seconds(machine)));
     Ok((name, running.processor_time()? - before))
 }

@@ -6,7 +6,7 @@ use undercroft::MachineKind::{self, Amiga, Pc, Saturn, St};
 use undercroft::{Options, Session, Source};
 
 use crate::Result;
-use crate::peers::{MEASURED_SECONDS, cost};
+use crate::peers::{cost, measured_seconds};
 use crate::table::{Table, milliseconds, timed};
 use crate::tools::run_frames;
 
@@ -22,14 +22,14 @@ const PROGRAMS: [(MachineKind, &str, u64); 16] = [
     (St, "st/BOMBONE2.ST", 30),
     (St, "st/DRAUGHTS.PRG", 20),
     (St, "st/keytest.prg", 20),
-    (Amiga, "amiga/003.music.adf", 14),
-    (Amiga, "amiga/009.anim_blit.adf", 14),
-    (Amiga, "amiga/017.dual_playfield.adf", 14),
-    (Amiga, "amiga/025.scroll_text.adf", 14),
+    (Amiga, "amiga/music.adf", 14),
+    (Amiga, "amiga/anim_blit.adf", 14),
+    (Amiga, "amiga/dual_playfield_mode.adf", 14),
+    (Amiga, "amiga/scroll_text.adf", 14),
     (Saturn, "saturn/seniriu.iso", 15),
-    (Saturn, "saturn/yaul-vdp1-balls.iso", 6),
-    (Saturn, "saturn/jo-advanced-3d.iso", 6),
-    (Saturn, "saturn/yaul-vdp2-rbg0.iso", 6),
+    (Saturn, "saturn/sbl-ndiddy.iso", 10),
+    (Saturn, "saturn/fprpg.iso", 10),
+    (Saturn, "saturn/obb.iso", 6),
 ];
 
 fn run_seconds(session: &mut Session, seconds: u64) -> Result<()> {
@@ -51,10 +51,10 @@ pub fn run(folder: Option<&Path>) -> Result<Table> {
             let (source, firmware) = (Source::Media(vec![program.clone()]), Vec::<PathBuf>::from_iter(rom.clone()));
             let mut session = Session::start(Options { source, firmware, render_all: true, ..Options::default() })?;
             run_seconds(&mut session, skipped)?;
-            let (result, ours) = timed(|| run_seconds(&mut session, MEASURED_SECONDS));
+            let (result, ours) = timed(|| run_seconds(&mut session, measured_seconds(machine)));
             let (peer, theirs) = result.and_then(|()| cost(machine, &program, rom.as_deref(), skipped))?;
             let (ratio, [ours, theirs]) =
-                (theirs.div_duration_f64(ours), [ours, theirs].map(|time| time / MEASURED_SECONDS as u32));
+                (theirs.div_duration_f64(ours), [ours, theirs].map(|time| time / measured_seconds(machine) as u32));
             product *= ratio;
             table.row([
                 machine.to_string(),

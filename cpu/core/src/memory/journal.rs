@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Marks, Memory, PAGE_SIZE};
-use crate::{Direction, Event, EventKind, Interest, Maker, Observer, Space, Transfer, Watched};
+use crate::{Direction, Event, EventKind, Interest, Maker, Observer, Space, Transfer, Watched, Width};
 
 /// How a CPU's addresses relate to the canonical ones that observers use.
 #[derive(Clone, Copy)]
@@ -37,6 +37,7 @@ impl News {
 }
 
 const RECENT_PAGES: usize = 64;
+const UNWATCHED_ADDRESSES: usize = 61;
 
 /// The first write to each byte in an interval is slow. So a page is recorded byte by byte for only this many,
 const MOST_FIRST_WRITES: u8 = 128;
@@ -50,6 +51,8 @@ pub(super) struct Journal {
     interest: Option<Interest>,
     /// The places that are watched by name.
     places: Watched,
+    /// Some addresses at which no CPU's access is wanted. Programs poll a few registers all the time.
+    unwatched: [Option<u32>; UNWATCHED_ADDRESSES],
     news: Vec<News>,
     /// Tracked places in the array, each range within a page; and by page, how many writes have been noted.
     written: Vec<Range<u32>>,
@@ -65,6 +68,7 @@ impl Default for Journal {
             addressing: Addressing::FLAT,
             interest: None,
             places: Watched::default(),
+            unwatched: [None; _],
             news: Vec::new(),
             written: Vec::new(),
             first_writes: Vec::new(),
@@ -84,6 +88,7 @@ fn by_page(range: Range<u32>) -> impl Iterator<Item = Range<u32>> {
 impl Memory {
     pub fn set_addressing(&mut self, addressing: Addressing) {
         self.journal.addressing = addressing;
+        self.journal.unwatched.fill(None);
     }
 
     #[inline]
@@ -206,6 +211,7 @@ impl Memory {
         let places = ranges.filter_map(|part| self.place_of(part.start).map(|place| place..place + part.len() as u32));
         self.journal.places = places.collect();
         self.journal.interest = interest.cloned();
+        self.journal.unwatched.fill(None);
         let after = marked(self);
         if before != after {
             for (places, on) in [(before, false), (after, true)] {
@@ -232,6 +238,22 @@ impl Memory {
     #[inline(always)]
     pub fn has_news(&self) -> bool {
         !self.journal.news.is_empty()
+    }
+
+    /// False if the observer does not want a CPU's access.
+    #[inline(always)]
+    pub(crate) fn may_want(&mut self, space: Space, address: u32) -> bool {
+        match &self.journal.interest {
+            None => false,
+            Some(interest) if space == Space::Port => interest.ports,
+            Some(interest) if interest.every_access => true,
+            _ if self.journal.unwatched[address as usize % UNWATCHED_ADDRESSES] == Some(address) => false,
+            Some(interest) => {
+                let is_watched = interest.watched.touches(self.canonical(address), Width::Long.bytes());
+                self.journal.unwatched[address as usize % UNWATCHED_ADDRESSES] = (!is_watched).then_some(address);
+                is_watched
+            }
+        }
     }
 
     /// Notes a transfer, if the observer wants it.

@@ -162,6 +162,13 @@ impl Memory {
         (devices == 0).then(|| u64::from_le_bytes(self.chunk(index)))
     }
 
+    /// The bytes from `address` on, if they are in one page and no device has the first.
+    #[inline(always)]
+    pub(crate) fn plain_bytes<const N: usize>(&self, address: u32) -> Option<[u8; N]> {
+        let is_plain = !self.marks(Width::Byte, address).contains(Marks::READ_DEVICE);
+        (is_plain && address % PAGE_SIZE <= PAGE_SIZE - N as u32).then(|| self.chunk((address & self.mask) as usize))
+    }
+
     #[inline(always)]
     fn marks_from(&self, address: u32) -> u32 {
         u32::from_le_bytes(self.chunk(self.marks_offset() + (address & self.mask) as usize))

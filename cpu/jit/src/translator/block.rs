@@ -94,4 +94,6 @@ pub struct Block {
     pub code: Vec<Range<u32>>,
     /// The cycles that must be left for the block to start.
     pub needs: u32,
+    /// It ends before an instruction that keeps changing.
+    pub meets_volatile: bool,
 }

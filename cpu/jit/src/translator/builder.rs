@@ -39,10 +39,10 @@ pub fn build<G: Guest, B: Bus>(cpu: &G, memory: &Memory, hints: &Hints, path: &[
     let mut builder = Builder::new(&setting, cpu.slots().len(), path[0]);
     let model = cpu.model();
     let end = builder.follow(path, end, &|recorder| G::execute(model, recorder).is_ok());
-    let Builder { steps, exits, code, .. } = builder;
+    let Builder { steps, exits, code, meets_volatile, .. } = builder;
     let code = Watched::from_iter(code).ranges().to_vec();
     let needs = if let Some(&Step::ExitIf(Check::Late(cycles), _)) = steps.first() { cycles } else { 0 };
-    Block { graph: graph.into_inner(), steps, exits, end, code, needs }
+    Block { graph: graph.into_inner(), steps, exits, end, code, needs, meets_volatile }
 }
 
 /// Runs an instruction's meaning, and says whether it completed.
@@ -59,6 +59,7 @@ struct Builder<'a> {
     /// The step that last checked the deadline, while that check can still be made to cover more, and how many
     /// instructions it covers so far.
     stretch: Option<(usize, u32)>,
+    meets_volatile: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -75,6 +76,7 @@ impl<'a> Builder<'a> {
             exits: Vec::new(),
             code: Vec::new(),
             stretch: None,
+            meets_volatile: false,
         }
     }
 
@@ -103,7 +105,7 @@ impl<'a> Builder<'a> {
         self.exit(&self.state, None)
     }
 
-    fn record(&self, pc: u32, execute: &Execute<'a>) -> Option<Recorder<'a>> {
+    fn record(&mut self, pc: u32, execute: &Execute<'a>) -> Option<Recorder<'a>> {
         let mut calls_bus = self.setting.hints.reach(pc) == Reach::Bus;
         loop {
             let mut recorder = Recorder::new(self.setting, pc, calls_bus, self.state.clone(), self.facts.clone());
@@ -111,7 +113,10 @@ impl<'a> Builder<'a> {
             match recorder.refusal {
                 Some(Refusal::NeedsBus) => calls_bus = true,
                 None if completed => return Some(recorder),
-                _ => return None,
+                refusal => {
+                    self.meets_volatile = matches!(refusal, Some(Refusal::Volatile));
+                    return None;
+                }
             }
         }
     }

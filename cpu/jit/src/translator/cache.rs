@@ -101,10 +101,12 @@ impl Cache {
         })
     }
 
+    #[inline]
     pub fn is_full(&self) -> bool {
         self.entries.len().max(self.blocks.len()) > MOST_ENTRIES
     }
 
+    #[inline]
     pub fn translation(&self, pc: u32) -> Option<Translation> {
         self.entries.get(&pc)?.translation
     }

@@ -26,7 +26,7 @@ use std::ops::Range;
 
 use undercroft_cpu::{Bus, Guest, Memory, Reach, Watched};
 
-use self::block::Reason;
+use self::block::{Block, Reason};
 use self::builder::has_jumped;
 use self::cache::{Cache, Translation};
 use self::context::Context;
@@ -40,6 +40,9 @@ const LONGEST_BLOCK: usize = 96;
 const LONGEST_UNROLLING: usize = 32;
 /// A block this long ends where another begins; a shorter one runs on into a copy of it.
 const SHORTEST_BLOCK: usize = 32;
+
+/// Among code that keeps changing, a block shorter than this costs more to enter and leave than it saves.
+const SHORTEST_ISLAND: usize = 3;
 
 /// More code bytes than this changing at once is a program being loaded rather than patched.
 const LARGEST_PATCH: usize = 4;
@@ -330,9 +333,14 @@ impl<G: Guest, B: Bus> Translator<G, B> {
         }
         let mut build = |path: &[u32]| builder::build::<G, B>(cpu, bus.memory(), &self.hints, path, self.path_next);
         let mut block = build(&path);
-        if block.end.instructions == 0 {
+        let is_futile = |block: &Block| {
+            block.end.instructions == 0 || (block.meets_volatile && (block.end.instructions as usize) < SHORTEST_ISLAND)
+        };
+        if is_futile(&block) {
             // Looking each of them up would make code that keeps changing slower than the interpreter.
-            block.needs = path[1..].iter().take_while(|&&pc| build(&[pc]).end.instructions == 0).count() as u32;
+            let islands = (1..path.len()).map(|start| &path[start..path.len().min(start + SHORTEST_ISLAND)]);
+            block.needs = islands.take_while(|island| is_futile(&build(island))).count() as u32;
+            (block.end.instructions, block.code) = (0, Vec::new());
         }
         self.cache.insert(bus.memory(), G::ENDIAN, start, block);
     }

@@ -73,6 +73,8 @@ pub enum Early {
 pub enum Refusal {
     /// It can be recorded if it may call the bus.
     NeedsBus,
+    /// Its bytes keep changing.
+    Volatile,
     Declined,
 }
 
@@ -277,10 +279,9 @@ impl<'a> Ops for Recorder<'a> {
             }
         };
         let bytes = start..start + width.bytes();
-        if memory.diverts(Direction::Read, width, start)
-            || bytes.clone().any(|address| hints.is_volatile(address))
-            || self.code.len() > LARGEST_INSTRUCTION
-        {
+        if bytes.clone().any(|address| hints.is_volatile(address)) {
+            self.refusal.get_or_insert(Refusal::Volatile);
+        } else if memory.diverts(Direction::Read, width, start) || self.code.len() > LARGEST_INSTRUCTION {
             self.decline();
         } else {
             self.code.push(bytes);

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use undercroft::expression::{Expression, Scope};
 use undercroft::{About, Machine, Result};
+use undercroft_cpu::Glimpse;
 
-use super::Step;
 use crate::isa::{sh2, x86};
 use crate::{Cpu, Event, Isa, Kind, Value};
 
@@ -78,38 +78,38 @@ impl Calls {
     }
 
     /// What an instruction that is about to run returns from, and what it begins.
-    pub fn events(&mut self, step: &Step, cpu: &Cpu, peek: Peek) -> [Option<Event>; 2] {
+    pub fn events(&mut self, step: &Glimpse, cpu: &Cpu, peek: Peek) -> [Option<Event>; 2] {
         [self.leave(step, cpu.isa), self.enter(step, cpu, peek)]
     }
 
-    fn leave(&mut self, step: &Step, isa: Isa) -> Option<Event> {
-        let (moment, stack) = (step.moment, step.registers[isa.stack_pointer()]);
+    fn leave(&mut self, step: &Glimpse, isa: Isa) -> Option<Event> {
+        let stack = step.registers[isa.stack_pointer()];
         // The SH-2 keeps its return address in a register.
         let has_popped = |open: &Open| stack.wrapping_sub(open.stack) as i16 >= i16::from(isa != Isa::Sh2);
-        let is_back = |open: &Open| open.cpu == moment.cpu && open.returns.contains(&moment.pc) && has_popped(open);
+        let is_back = |open: &Open| open.cpu == step.cpu && open.returns.contains(&step.pc) && has_popped(open);
         let open = self.open.remove(self.open.iter().rposition(is_back)?);
         Some(self.event("return", open.routine, step, isa, None))
     }
 
-    fn enter(&mut self, step: &Step, cpu: &Cpu, peek: Peek) -> Option<Event> {
+    fn enter(&mut self, step: &Glimpse, cpu: &Cpu, peek: Peek) -> Option<Event> {
         let is_there = |(address, signature): &(u32, Vec<u8>)| {
             let mut bytes = vec![0; signature.len()];
             peek(*address, &mut bytes);
             bytes == *signature
         };
-        let (isa, Step { moment, registers, .. }) = (cpu.isa, step);
+        let (isa, registers) = (cpu.isa, &step.registers);
         let is_entered =
-            |entry: &&Entry| entry.address == cpu.canonical(moment.pc) && entry.signature.as_ref().is_none_or(is_there);
+            |entry: &&Entry| entry.address == cpu.canonical(step.pc) && entry.signature.as_ref().is_none_or(is_there);
         let routine = self.entries.iter().find(is_entered)?.routine;
         let (stack, mut top) = (registers[isa.stack_pointer()], [0; size_of::<u32>() + ARGUMENT_BYTES]);
         peek(if isa == Isa::X86 { isa.linear(registers[x86::SS] << 16 | stack) } else { stack }, &mut top);
         let first = top.as_chunks().0[0];
         let returns = match isa {
-            Isa::X86 => [moment.pc & !0xFFFF | u32::from_le_bytes(first) & 0xFFFF, u32::from_le_bytes(first)],
+            Isa::X86 => [step.pc & !0xFFFF | u32::from_le_bytes(first) & 0xFFFF, u32::from_le_bytes(first)],
             Isa::M68000 => [u32::from_be_bytes(first); 2],
             Isa::Sh2 => [registers[sh2::PR]; 2],
         };
-        let open = Open { routine, cpu: moment.cpu, stack, returns };
+        let open = Open { routine, cpu: step.cpu, stack, returns };
         // A loop back to the routine's first instruction is no call.
         if self.open.last() == Some(&open) {
             return None;
@@ -120,7 +120,7 @@ impl Calls {
         Some(self.event("call", routine, step, isa, Some(&top)))
     }
 
-    fn event(&self, name: &str, routine: usize, step: &Step, isa: Isa, stack: Option<&[u8]>) -> Event {
+    fn event(&self, name: &str, routine: usize, step: &Glimpse, isa: Isa, stack: Option<&[u8]>) -> Event {
         let mut fields = vec![("routine".to_owned(), Value::Text(self.routines[routine].to_string()))];
         fields.extend(isa.registers().map(|(index, name)| (name.into(), Value::Number(step.registers[index].into()))));
         fields.extend(stack.map(|bytes| ("stack".into(), Value::Bytes(bytes.into()))));

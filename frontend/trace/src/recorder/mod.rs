@@ -16,7 +16,7 @@ use undercroft::expression::{Expression, Scope, Watch};
 use undercroft::{
     About, End, Event as RunEvent, Frame, Machine, Progress, Result, Session, Verdict, frame_hash, refuse,
 };
-use undercroft_cpu::{Interest, News};
+use undercroft_cpu::{Glimpse, Interest, News};
 use undercroft_symbols::Layout;
 
 use calls::Calls;
@@ -25,21 +25,12 @@ use selection::Filter;
 pub use selection::Selection;
 
 use crate::file::{Chunk, Encoder, MOST_CPUS, Moment, Section};
-use crate::isa::Registers;
 use crate::{Cpu, Event, Header, Isa, Kind, LoadMap, Value};
 
 /// A chunk is closed after so many frames, so that little is lost if the process is killed.
 const OLDEST_CHUNK: u64 = 64;
 /// Of a program whose file is not at hand.
 const ASSUMED_MODULE_BYTES: u32 = 0x1_0000;
-
-/// An instruction that is about to run.
-#[derive(Clone, Copy, Default)]
-struct Step {
-    moment: Moment,
-    code: [u8; 16],
-    registers: Registers,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -71,7 +62,7 @@ pub(crate) struct Recorder {
     probed: BTreeSet<u32>,
     modules_seen: BTreeSet<String>,
 
-    held_step: Option<Step>,
+    held_step: Option<Glimpse>,
     held_news: Vec<News>,
     /// The boundary after the news.
     boundary: Moment,
@@ -150,8 +141,8 @@ impl Recorder {
         self.record_news(Some(machine));
         self.follow_programs(session);
         if let Some(step) = self.held_step.take() {
-            self.test_trigger(machine, None, |watch| step.moment.cpu == 0 && watch.uses_pc());
-            let space = machine.cpus()[step.moment.cpu].space;
+            self.test_trigger(machine, None, |watch| step.cpu == 0 && watch.uses_pc());
+            let space = machine.cpus()[step.cpu].space;
             self.record_step(&step, &|address, bytes| machine.peek(space, address, bytes));
         }
         if progress == Progress::Event(RunEvent::Frame) {

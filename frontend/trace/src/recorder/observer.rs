@@ -1,12 +1,12 @@
 //! The recorder within a run.
 
 use undercroft::Machine;
-use undercroft_cpu::{Core, Direction, Event, EventKind, Interest, Maker, News, Observer, Space, Transfer};
+use undercroft_cpu::{Core, Direction, Event, EventKind, Glimpse, Interest, Maker, News, Observer, Space, Transfer};
 
 use super::calls::Peek;
-use super::{Recorder, Step, news};
+use super::{Recorder, news};
 use crate::file::Moment;
-use crate::{Access, Isa, Kind};
+use crate::{Access, Kind};
 
 /// Code outside every known program makes the recorder look at the load map, once a frame for each so many bytes.
 const PROBE_BYTES: u32 = 256;
@@ -17,17 +17,13 @@ fn moment(core: &dyn Core) -> Moment {
     Moment { cpu: core.cpu(), cycle: clock.now, count: clock.instructions, pc: core.pc() }
 }
 
-impl Recorder {
-    #[inline(always)]
-    fn step(&self, core: &dyn Core) -> Step {
-        let mut step = Step { moment: moment(core), ..Step::default() };
-        let (isa, pc) = (self.header.cpus[step.moment.cpu].isa, step.moment.pc);
-        core.registers(&mut step.registers);
-        step.registers[isa.pc_register()] = 0;
-        core.peek(if isa == Isa::X86 { isa.linear(pc) } else { pc }, &mut step.code[..isa.code_bytes()]);
-        step
-    }
+fn glimpse(core: &mut dyn Core) -> Glimpse {
+    let mut glimpse = Glimpse::default();
+    core.glimpse(&mut glimpse);
+    glimpse
+}
 
+impl Recorder {
     #[inline]
     fn has_room(&self) -> bool {
         !self.encoder.is_full() && !self.is_at_limit()
@@ -44,35 +40,35 @@ impl Recorder {
             && self.probed.insert(address / PROBE_BYTES)
     }
 
-    fn sift(&mut self, core: &dyn Core) -> bool {
+    fn sift(&mut self, core: &mut dyn Core) -> bool {
         let (cpu, pc) = (core.cpu(), core.pc());
         let address = self.header.cpus[cpu].canonical(pc);
         if (cpu == 0 && self.trigger().is_some_and(|watch| watch.may_hold_at(pc))) || self.is_uncharted(address) {
-            self.held_step = Some(self.step(core));
+            self.held_step = Some(glimpse(core));
             return false;
         }
         if self.wants(Kind::Calls) || (self.wants(Kind::Instructions) && self.code.passes(address, 1)) {
-            self.record_step(&self.step(core), &|address, bytes| core.peek(address, bytes));
+            self.record_step(&glimpse(core), &|address, bytes| core.peek(address, bytes));
         }
         self.has_room()
     }
 
-    pub(super) fn record_step(&mut self, step: &Step, peek: Peek) {
-        let Step { moment, code, registers } = step;
+    pub(super) fn record_step(&mut self, step: &Glimpse, peek: Peek) {
+        let moment = Moment::of(step);
         if !self.follows(moment.cpu) {
             return;
         }
         if self.wants(Kind::Calls) {
             let known = self.calls.return_count();
             let events = self.calls.events(step, &self.header.cpus[moment.cpu], peek);
-            events.iter().flatten().for_each(|event| self.record_event(*moment, event));
+            events.iter().flatten().for_each(|event| self.record_event(moment, event));
             if self.calls.return_count() != known {
                 self.update_interest();
             }
         }
         let address = self.header.cpus[moment.cpu].canonical(moment.pc);
         if self.wants(Kind::Instructions) && self.code.passes(address, 1) && !self.is_at_limit() {
-            self.encoder.instruction(*moment, code, registers);
+            *self.encoder.instruction() = *step;
         }
     }
 
@@ -122,8 +118,7 @@ impl Observer for Recorder {
         if !self.is_plain {
             return self.sift(core);
         }
-        let step = self.step(core);
-        self.encoder.instruction(step.moment, &step.code, &step.registers);
+        core.glimpse(self.encoder.instruction());
         self.has_room()
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use undercroft_formats::amiga_disk::{Disk, TRACKS, Track};
-use undercroft_machine::{MediaError, Overlay};
+use undercroft_machine::{MediaError, Overlay, check_insertion, floppy_part};
 
 // From CIA-B's port B.
 const STEP: u8 = 1;
@@ -28,18 +28,7 @@ const LAST_CYLINDER: u8 = (TRACKS / 2 - 1) as u8;
 /// 0.3 seconds.
 const SPIN_UP_SLOTS: u64 = 1_070_000;
 
-/// A disk that the machine has to hand.
-#[derive(Clone, Debug, Default)]
-pub struct Floppy {
-    pub disk: Disk,
-    pub write_protected: bool,
-}
-
-impl From<Disk> for Floppy {
-    fn from(disk: Disk) -> Self {
-        Self { disk, write_protected: false }
-    }
-}
+pub type Floppy = undercroft_machine::Floppy<Disk>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloppyError {
@@ -124,13 +113,7 @@ impl Drives {
     /// A disk that is in another drive comes out of it. One that takes another's place is seated only by
     /// [`finish_swaps`](Self::finish_swaps): a step with it in would hide the change from a program yet to look.
     pub fn insert(&mut self, number: usize, disk: Option<usize>) -> Result<(), MediaError> {
-        let (drives, disks) = (self.each.len(), self.floppies.len());
-        if number >= drives {
-            return Err(MediaError(format!("there is no drive {number}: this Amiga has {drives}, counted from 0")));
-        }
-        if let Some(disk) = disk.filter(|&disk| disk >= disks) {
-            return Err(MediaError(format!("there is no disk {disk}: {disks} were given, counted from 0")));
-        }
+        check_insertion(number, self.each.len(), disk, self.floppies.len())?;
         for (index, drive) in self.each.iter_mut().enumerate() {
             if index == number || disk.is_some() && drive.disk == disk {
                 drive.is_swapping |= drive.disk.is_some();
@@ -148,15 +131,15 @@ impl Drives {
     /// Each written disk's tracks.
     pub fn overlay(&self) -> Overlay {
         let written = self.written.iter().enumerate().filter(|(_, disk)| disk.tracks().next().is_some());
-        written.map(|(index, disk)| (part_name(index), encode(disk).into())).collect()
+        written.map(|(index, disk)| (floppy_part(index), encode(disk).into())).collect()
     }
 
     /// Changes nothing if it fails.
     pub fn load_overlay(&mut self, overlay: &Overlay) -> Result<(), MediaError> {
         let load = |index| {
-            let damaged = |error| MediaError(format!("saved {} is damaged: {error}", part_name(index)));
+            let damaged = |error| MediaError(format!("saved {} is damaged: {error}", floppy_part(index)));
             overlay
-                .get(&part_name(index))
+                .get(&floppy_part(index))
                 .map_or(Ok(Disk::default()), |part| rmp_serde::from_slice(part).map_err(damaged))
         };
         self.written = Arc::new((0..self.floppies.len()).map(load).collect::<Result<_, _>>()?);
@@ -235,8 +218,4 @@ impl Drives {
 
 fn encode(disk: &Disk) -> Vec<u8> {
     rmp_serde::to_vec_named(disk).expect("derived state always serialises")
-}
-
-fn part_name(floppy: usize) -> String {
-    format!("floppy {floppy}")
 }

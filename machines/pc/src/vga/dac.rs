@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const CHANNELS: usize = 3;
 const CHANNEL_MASK: u8 = 0x3F;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dac {
     #[serde(with = "serde_bytes")]
     colours: [u8; 256 * CHANNELS],

@@ -25,12 +25,20 @@ impl Line {
 pub struct Blink(pub u8);
 
 impl Blink {
+    const CURSOR_HIDDEN: u8 = 8;
+    const CHARACTERS_HIDDEN: u8 = 16;
+
+    /// The bits that the picture depends on.
+    pub fn phases(self) -> u8 {
+        self.0 & (Self::CURSOR_HIDDEN | Self::CHARACTERS_HIDDEN)
+    }
+
     fn cursor_shown(self) -> bool {
-        self.0 & 8 == 0
+        self.0 & Self::CURSOR_HIDDEN == 0
     }
 
     fn characters_shown(self) -> bool {
-        self.0 & 16 == 0
+        self.0 & Self::CHARACTERS_HIDDEN == 0
     }
 }
 
@@ -110,31 +118,36 @@ impl Painter {
         if !attribute.palette_displayed() {
             return output.fill(self.overscan);
         }
-        self.fetch(scene, line);
-        match (attribute.graphics(), registers.graphics.shift_mode(), registers.character_pixels()) {
-            (false, _, 9) => self.text::<9>(scene, line),
-            (false, ..) => self.text::<8>(scene, line),
-            (true, ShiftMode::Packed, 4) => self.colour(u32::to_le_bytes),
-            (true, ShiftMode::Planar, 8) => self.colour(|cell| serialize(ShiftMode::Planar, cell)),
-            (true, mode, 8) => self.colour(|cell| serialize(mode, cell)),
-            (true, mode, _) => self.colour::<4>(|cell| {
+        scene.planes.read(cell_addresses(&registers.crtc, line), &mut self.cells);
+        match panning(registers, line) {
+            0 => self.shift_out(scene, line, output),
+            hidden => {
+                let mut pixels = std::mem::take(&mut self.pixels);
+                self.shift_out(scene, line, &mut pixels);
+                output.copy_from_slice(&pixels[hidden..][..output.len()]);
+                self.pixels = pixels;
+            }
+        }
+    }
+
+    fn shift_out(&self, scene: &Scene<'_>, line: Line, pixels: &mut [u32]) {
+        let registers = scene.registers;
+        match (registers.attribute.graphics(), registers.graphics.shift_mode(), registers.character_pixels()) {
+            (false, _, 9) => self.text::<9>(scene, line, pixels),
+            (false, ..) => self.text::<8>(scene, line, pixels),
+            (true, ShiftMode::Packed, 4) => self.colour(pixels, u32::to_le_bytes),
+            (true, ShiftMode::Planar, 8) => self.colour(pixels, |cell| serialize(ShiftMode::Planar, cell)),
+            (true, mode, 8) => self.colour(pixels, |cell| serialize(mode, cell)),
+            (true, mode, _) => self.colour::<4>(pixels, |cell| {
                 let dots = serialize(mode, cell);
                 std::array::from_fn(|pixel| dots[pixel * 2] << 4 | dots[pixel * 2 + 1])
             }),
         }
-        output.copy_from_slice(&self.pixels[panning(registers, line)..][..output.len()]);
-    }
-
-    fn fetch(&mut self, scene: &Scene<'_>, line: Line) {
-        let address = cell_addresses(&scene.registers.crtc, line);
-        for (character, cell) in self.cells.iter_mut().enumerate() {
-            *cell = scene.planes.cell(address(character));
-        }
     }
 
     #[inline]
-    fn colour<const PIXELS: usize>(&mut self, indices_of: impl Fn(u32) -> [u8; PIXELS]) {
-        for (pixels, &cell) in self.pixels.as_chunks_mut::<PIXELS>().0.iter_mut().zip(&self.cells) {
+    fn colour<const PIXELS: usize>(&self, pixels: &mut [u32], indices_of: impl Fn(u32) -> [u8; PIXELS]) {
+        for (pixels, &cell) in pixels.as_chunks_mut::<PIXELS>().0.iter_mut().zip(&self.cells) {
             for (pixel, index) in pixels.iter_mut().zip(indices_of(cell)) {
                 *pixel = self.colours[usize::from(index)];
             }
@@ -142,7 +155,7 @@ impl Painter {
     }
 
     /// Plane 0 holds characters, plane 1 their attributes and plane 2 the fonts.
-    fn text<const DOTS: usize>(&mut self, scene: &Scene<'_>, line: Line) {
+    fn text<const DOTS: usize>(&self, scene: &Scene<'_>, line: Line, pixels: &mut [u32]) {
         let (crtc, controller) = (&scene.registers.crtc, &scene.registers.attribute);
         let fonts = scene.registers.sequencer.character_maps().map(|font| font | u16::from(line.row_scan));
         let cursor = crtc.cursor(line.row_scan).filter(|_| scene.blink.cursor_shown());
@@ -151,7 +164,7 @@ impl Painter {
         let blinking = if controller.blink() { BLINKING_CHARACTER } else { 0 };
         let hidden = if scene.blink.characters_shown() { 0 } else { blinking };
 
-        for (column, (pixels, cell)) in self.pixels.as_chunks_mut::<DOTS>().0.iter_mut().zip(&self.cells).enumerate() {
+        for (column, (pixels, cell)) in pixels.as_chunks_mut::<DOTS>().0.iter_mut().zip(&self.cells).enumerate() {
             let [character, attribute, ..] = cell.to_le_bytes();
             let glyph_address =
                 fonts[usize::from(attribute >> 3 & 1)] | (u16::from(character) * u16::from(Line::ROW_SCANS));

@@ -13,6 +13,7 @@ mod planes;
 mod raster;
 mod registers;
 mod screen;
+mod still;
 #[cfg(test)]
 mod tests;
 
@@ -64,7 +65,7 @@ pub mod port {
 /// Input Status 0 with a monitor attached.
 const SWITCH_SENSE: u8 = 0x10;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Registers {
     miscellaneous: MiscellaneousOutput,
     feature_control: u8,

@@ -260,7 +260,29 @@ pub struct View<'a> {
     lent: Option<&'a [u8; CELLS]>,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// All that the cells are read from.
+    pub fn parts(self) -> (&'a [u32], &'a [u8]) {
+        (self.cells, self.lent.map_or(&[], |bytes| bytes))
+    }
+
+    /// Fills in the cells at addresses that rise by at most a step of the CRTC's, except where they wrap.
+    #[inline(always)]
+    pub fn read(self, address: impl Fn(usize) -> u16, cells: &mut [u32]) {
+        let steps = cells.len() - 1;
+        let (first, last) = (usize::from(address(0)), usize::from(address(steps)));
+        match self.lent {
+            None if last == first + steps && usize::from(address(1)) == first + 1 => {
+                cells.copy_from_slice(&self.cells[first..=last]);
+            }
+            Some(bytes) if last == first + 4 * steps && first % 4 == 0 => {
+                let run = &bytes.as_chunks().0[first / 4..];
+                cells.iter_mut().zip(run).for_each(|(cell, &bytes)| *cell = u32::from_le_bytes(bytes));
+            }
+            _ => cells.iter_mut().enumerate().for_each(|(index, cell)| *cell = self.cell(address(index))),
+        }
+    }
+
     #[inline(always)]
     pub fn cell(self, address: u16) -> u32 {
         let index = usize::from(address);

@@ -13,7 +13,7 @@ const fn bit(value: u8, number: u8) -> bool {
 macro_rules! bank {
     ($(#[$doc:meta])* $name:ident[$count:literal], index & $mask:literal) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         pub struct $name {
             pub index: u8,
             registers: [u8; $count],
@@ -43,7 +43,7 @@ macro_rules! bank {
 }
 
 /// The Miscellaneous Output register.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MiscellaneousOutput(pub u8);
 
 impl MiscellaneousOutput {

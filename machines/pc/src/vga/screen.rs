@@ -10,6 +10,7 @@ use super::Registers;
 use super::line::{Blink, Line, Painter};
 use super::planes::View;
 use super::registers::Crtc;
+use super::still::Still;
 
 /// The shape of the picture that the registers describe.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -96,6 +97,7 @@ pub struct Screen {
     drawing_lines: Vec<Line>,
     progress: Progress,
     painter: Painter,
+    still: Still,
 }
 
 impl Screen {
@@ -117,6 +119,11 @@ impl Screen {
     }
 
     pub fn finish(&mut self, scene: &Scene<'_>) {
+        if self.lines_drawn() > 0 {
+            self.still.forget();
+        } else if !self.still.change_to(scene) {
+            return;
+        }
         self.draw_until(u32::MAX, scene);
         std::mem::swap(&mut self.finished, &mut self.drawing);
         std::mem::swap(&mut self.finished_lines, &mut self.drawing_lines);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use undercroft_formats::atari_disk::{Disk, LAST_CYLINDER, Place, Sector, SectorId, Track};
-use undercroft_machine::{MediaError, Overlay};
+use undercroft_machine::{MediaError, Overlay, check_insertion, floppy_part};
 
 use crate::CYCLES_PER_SECOND;
 
@@ -28,18 +28,7 @@ pub fn next_turn(now: u64) -> u64 {
     (now / TURN_CYCLES + 1) * TURN_CYCLES
 }
 
-/// A disk that the machine has to hand.
-#[derive(Clone, Debug, Default)]
-pub struct Floppy {
-    pub disk: Disk,
-    pub write_protected: bool,
-}
-
-impl From<Disk> for Floppy {
-    fn from(disk: Disk) -> Self {
-        Self { disk, write_protected: false }
-    }
-}
+pub type Floppy = undercroft_machine::Floppy<Disk>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloppyError {
@@ -104,18 +93,7 @@ impl Drives {
 
     /// A disk that is in the other drive comes out of it.
     pub fn insert(&mut self, number: usize, disk: Option<usize>, now: u64) -> Result<(), MediaError> {
-        if number >= self.count() {
-            return Err(MediaError(format!(
-                "there is no drive {number}: this ST has {}, counted from 0",
-                self.count()
-            )));
-        }
-        if let Some(disk) = disk.filter(|&disk| disk >= self.floppies.len()) {
-            return Err(MediaError(format!(
-                "there is no disk {disk}: {} were given, counted from 0",
-                self.floppies.len()
-            )));
-        }
+        check_insertion(number, self.count(), disk, self.floppies.len())?;
         for (index, drive) in self.drives.iter_mut().enumerate() {
             if index == number || disk.is_some() && drive.disk == disk {
                 drive.disk = disk.filter(|_| index == number);
@@ -128,14 +106,14 @@ impl Drives {
     /// Each written disk's tracks, as an STX image.
     pub fn overlay(&self) -> Overlay {
         let written = self.written.iter().enumerate().filter(|(_, disk)| !disk.tracks.is_empty());
-        written.map(|(index, disk)| (part_name(index), disk.to_stx().into())).collect()
+        written.map(|(index, disk)| (floppy_part(index), disk.to_stx().into())).collect()
     }
 
     /// Takes our parts out of an overlay.
     pub fn load_overlay(&mut self, overlay: &mut Overlay) -> Result<(), MediaError> {
-        let mut load = |index| match overlay.remove(&part_name(index)) {
+        let mut load = |index| match overlay.remove(&floppy_part(index)) {
             Some(part) => {
-                Disk::parse(&part).map_err(|error| MediaError(format!("saved {}: {error}", part_name(index))))
+                Disk::parse(&part).map_err(|error| MediaError(format!("saved {}: {error}", floppy_part(index))))
             }
             None => Ok(Disk::default()),
         };
@@ -269,8 +247,4 @@ impl Drives {
         self.revision += 1;
         Ok(())
     }
-}
-
-fn part_name(floppy: usize) -> String {
-    format!("floppy {floppy}")
 }

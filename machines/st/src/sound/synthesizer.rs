@@ -107,6 +107,7 @@ impl Synthesizer {
     }
 
     /// Runs for no longer than [`steady_for`](Self::steady_for).
+    #[inline]
     pub fn run(&mut self, cycles: u32, settings: &Settings) {
         let ends: [u32; 5] = std::array::from_fn(|index| self.dividers[index].run(cycles, settings.periods[index]));
         self.tones ^= (ends[0] & 1 | (ends[1] & 1) << 1 | (ends[2] & 1) << 2) as u8;

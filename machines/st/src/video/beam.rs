@@ -26,7 +26,6 @@ const EDGE_DELAY: u64 = 28;
 const CYCLES_PER_WORD: u16 = 4;
 
 /// One mode's comparison values.
-#[derive(PartialEq, Eq)]
 pub(super) struct Timing {
     pub line_cycles: u16,
     pub enable_on: u16,
@@ -49,6 +48,7 @@ const CHECKS: [u16; 6] =
     [MONO.enable_on, HZ_60.enable_on, HZ_50.enable_on, MONO.enable_off, HZ_60.enable_off, HZ_50.enable_off];
 
 impl Registers {
+    #[inline]
     fn timing(&self) -> &'static Timing {
         match self.resolution() {
             Resolution::High => &MONO,
@@ -163,6 +163,7 @@ impl Beam {
         self.vertical_enable && self.position < self.line_cycles - SYNC_LEAD
     }
 
+    #[inline(always)]
     fn next_check(&self) -> u16 {
         let sync = self.line_cycles - SYNC_LEAD;
         match self.position {
@@ -173,6 +174,7 @@ impl Beam {
     }
 
     /// Does what the GLUE does at this position.
+    #[inline(always)]
     fn check(&mut self, registers: &Registers) {
         let (timing, position, now) = (registers.timing(), self.position, self.time());
         if position == LENGTH_CHECK {

@@ -152,7 +152,7 @@ impl Canvas {
         self.fetched.extend(line.get(self.fetched.len()..).unwrap_or_default());
 
         let timing = beam.line_timing();
-        let is_mono = *timing == MONO;
+        let is_mono = timing.line_cycles == MONO.line_cycles;
         let start = timing.enable_on + if is_mono { MONO_DELAY } else { COLOUR_DELAY };
         let Some(row) = beam.line.checked_sub(timing.first_line).map(usize::from) else { return };
         if beam.position <= start || is_mono != (beam.lines == MONO.lines) {
@@ -184,7 +184,12 @@ impl Canvas {
         let span = row * width + done * scale..row * width + due * scale;
         if let Some(pixels) = self.pixels.get_mut(span) {
             let count = pixels.len() / scale;
-            shift_out(&self.fetched, resolution.planes(), done as isize + skew, &colours, &mut pixels[..count]);
+            let shift_out = match resolution {
+                Resolution::Low => shift_out::<4>,
+                Resolution::Medium => shift_out::<2>,
+                Resolution::High => shift_out::<1>,
+            };
+            shift_out(&self.fetched, done as isize + skew, &colours, &mut pixels[..count]);
             if scale == 2 {
                 double(pixels);
             }
@@ -225,12 +230,12 @@ fn double(pixels: &mut [u32]) {
 }
 
 /// Colours the pixels of `line` from number `first` on. Those outside it have colour 0.
-fn shift_out(line: &[u8], planes: usize, first: isize, colours: &[u32; 16], pixels: &mut [u32]) {
+fn shift_out<const PLANES: usize>(line: &[u8], first: isize, colours: &[u32; 16], pixels: &mut [u32]) {
     // Eight pixels' colour numbers. Each plane has a word in every group of sixteen.
+    let groups = line.as_chunks::<2>().0.as_chunks::<PLANES>().0;
     let cell = |number: isize| {
-        let group =
-            usize::try_from(number >> 1).ok().and_then(|group| line.get(group * 2 * planes..)?.get(..2 * planes));
-        let bytes = group.unwrap_or_default().as_chunks::<2>().0.iter().map(|word| word[number as usize & 1]);
+        let group = groups.get((number >> 1).cast_unsigned()).unwrap_or(&[[0; 2]; PLANES]);
+        let bytes = group.iter().map(|word| word[number as usize & 1]);
         bytes.rev().fold(0, |cell, byte| cell << 1 | SPREAD[usize::from(byte)])
     };
     let fill = |pixels: &mut [u32], cell: u64| {
