@@ -183,6 +183,7 @@ impl Cpu {
         self.set(self.stack_pointer(true), value);
     }
 
+    #[inline]
     pub fn sr(&self) -> Status {
         Status::from_bits_truncate((self.get(SYSTEM) | flags::pack(|slot| Word(self.get(slot))).0) as u16)
     }

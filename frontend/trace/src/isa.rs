@@ -105,7 +105,6 @@ impl Isa {
     }
 
     /// In the order of the file format.
-    #[inline]
     pub fn register_names(self) -> &'static [&'static str] {
         match self {
             Self::X86 => &["ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "es", "cs", "ss", "ds", "ip", "flags"],
@@ -128,12 +127,6 @@ impl Isa {
             Self::M68000 => 19,
             Self::Sh2 => 16,
         }
-    }
-
-    /// A bit for each register that is shown.
-    #[inline]
-    pub(crate) fn register_mask(self) -> u32 {
-        (1 << self.register_names().len()) - 1 - (1 << self.pc_register())
     }
 
     /// Each register that is shown, with its index.
@@ -201,12 +194,6 @@ impl Isa {
             Self::M68000 => 10,
             Self::Sh2 => 2,
         }
-    }
-
-    /// Those bytes, in a little-endian number.
-    #[inline]
-    pub(crate) fn code_mask(self) -> u128 {
-        (1 << (8 * self.code_bytes())) - 1
     }
 
     /// The bytes at an instruction's start that relocation never changes.

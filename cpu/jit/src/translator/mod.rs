@@ -43,6 +43,8 @@ const SHORTEST_BLOCK: usize = 32;
 
 /// Among code that keeps changing, a block shorter than this costs more to enter and leave than it saves.
 const SHORTEST_ISLAND: usize = 3;
+/// Where a whole path keeps changing, so many instructions are interpreted before the next look.
+const LONGEST_RUN: u32 = 256;
 
 /// More code bytes than this changing at once is a program being loaded rather than patched.
 const LARGEST_PATCH: usize = 4;
@@ -219,11 +221,11 @@ impl<G: Guest, B: Bus> Translator<G, B> {
     }
 
     fn interpret_run(&mut self, cpu: &mut G, bus: &mut B, count: u32) {
-        for _ in 0..count {
-            if has_time(bus) {
-                self.interpret(cpu, bus);
-            }
+        let end = bus.clock().instructions + u64::from(count);
+        while has_time(bus) && bus.clock().instructions < end {
+            interpret(cpu, bus);
         }
+        self.interpreted += u64::from(count);
     }
 
     /// Interprets an instruction, and says whether its next translation will call the bus.
@@ -340,6 +342,9 @@ impl<G: Guest, B: Bus> Translator<G, B> {
             // Looking each of them up would make code that keeps changing slower than the interpreter.
             let islands = (1..path.len()).map(|start| &path[start..path.len().min(start + SHORTEST_ISLAND)]);
             block.needs = islands.take_while(|island| is_futile(&build(island))).count() as u32;
+            if path.len() > 1 && block.needs as usize + SHORTEST_ISLAND > path.len() && block.meets_volatile {
+                block.needs = LONGEST_RUN;
+            }
             (block.end.instructions, block.code) = (0, Vec::new());
         }
         self.cache.insert(bus.memory(), G::ENDIAN, start, block);

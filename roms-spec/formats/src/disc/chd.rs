@@ -17,6 +17,7 @@ const FRAME_SIZE: usize = 2448;
 /// Each track is padded to a multiple of this many frames.
 const TRACK_ALIGNMENT: u64 = 4;
 const MOST_HUNK_BYTES: u32 = 1 << 20;
+const MOST_MAP_BYTES: u64 = 64 << 20;
 const MOST_METADATA: usize = 256;
 const TRACK_TAGS: [u32; 2] = [u32::from_be_bytes(*b"CHT2"), u32::from_be_bytes(*b"CHTR")];
 
@@ -29,6 +30,9 @@ pub(super) fn lay_out(file: Store) -> Result<Layout> {
     if header.hunk_count() > MOST_SECTORS || !(FRAME_SIZE as u32..=MOST_HUNK_BYTES).contains(&hunk_size) {
         return Err(FormatError::new("this CHD is not of a compact disc"));
     }
+    if packed_map_bytes(&header, &file) > file.size.min(MOST_MAP_BYTES) {
+        return Err(damaged("its map is too large"));
+    }
     let mut chd = guarded(|| Chd::open(file.reader(), None))?;
     let entries: Vec<_> = guarded(|| chd.metadata_refs().take(MOST_METADATA).collect())?;
     let mut hunks = Hunks { chd, held: None, bytes: vec![0; hunk_size as usize], packed: Vec::new() };
@@ -39,6 +43,17 @@ pub(super) fn lay_out(file: Store) -> Result<Layout> {
         frame += add_track(&mut layout, &String::from_utf8_lossy(&line), &store, frame)?;
     }
     Ok(layout)
+}
+
+/// The library sets aside as much as the file says.
+fn packed_map_bytes(header: &Header, file: &Store) -> u64 {
+    let mut length = [0; 4];
+    match header {
+        Header::V5Header(v5) if header.is_compressed() && file.read(v5.map_offset, &mut length).is_ok() => {
+            u32::from_be_bytes(length).into()
+        }
+        _ => 0,
+    }
 }
 
 /// Gives how many frames the track takes in the store.

@@ -12,32 +12,64 @@ use crate::record::{Access, Cpu, Event};
 const CHUNK_BYTES: usize = 1 << 20;
 /// Instructions are encoded so many at a time: reading what has only just been stored in pieces stalls the host.
 const BATCH: usize = 64;
+/// No record but an event takes 256 bytes.
+const DRAFT_BYTES: usize = 256 * BATCH;
 
 pub struct Encoder {
     chunk: Chunk,
     model: Model,
-    isas: Vec<Isa>,
+    masks: Vec<Masks>,
     /// The first `waiting` have been counted, and not yet encoded.
     batch: Box<[Glimpse; BATCH]>,
     waiting: usize,
+    draft: Box<[u8; DRAFT_BYTES]>,
     records: u64,
     frame: u64,
 }
 
-#[inline(always)]
-fn put(bytes: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
+/// What a CPU's records keep of its code, as a little-endian number, and a bit for each of its registers.
+#[derive(Clone, Copy)]
+struct Masks {
+    code: u128,
+    registers: u32,
 }
 
-/// With the sign in the lowest bit.
-#[inline(always)]
-fn put_change(bytes: &mut Vec<u8>, from: u32, to: u32) {
-    let change = to.wrapping_sub(from).cast_signed();
-    put(bytes, (change << 1 ^ change >> 31).cast_unsigned().into());
+impl Masks {
+    fn of(isa: Isa) -> Self {
+        Self { code: (1 << (8 * isa.code_bytes())) - 1, registers: isa.registers().map(|(index, _)| 1 << index).sum() }
+    }
+}
+
+/// Writes into a buffer with room for a batch. Unlike a vector's, its length stays in a register.
+struct Pen<'a> {
+    bytes: &'a mut [u8; DRAFT_BYTES],
+    length: usize,
+}
+
+impl Pen<'_> {
+    #[inline(always)]
+    fn bytes(&mut self, bytes: impl IntoIterator<Item = u8>) {
+        for byte in bytes {
+            self.bytes[self.length % DRAFT_BYTES] = byte;
+            self.length += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn number(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.bytes([number as u8 | 0x80]);
+            number >>= 7;
+        }
+        self.bytes([number as u8]);
+    }
+
+    /// With the sign in the lowest bit.
+    #[inline(always)]
+    fn change(&mut self, from: u32, to: u32) {
+        let change = to.wrapping_sub(from).cast_signed();
+        self.number((change << 1 ^ change >> 31).cast_unsigned().into());
+    }
 }
 
 /// A bit for each, and ones above those.
@@ -51,43 +83,52 @@ fn changed_registers(old: &Registers, new: &Registers) -> u32 {
 impl Model {
     /// Writes what the record's own bytes do not say.
     #[inline(always)]
-    fn put_preface(&mut self, bytes: &mut Vec<u8>, moment: Moment) {
+    fn put_preface(&mut self, pen: &mut Pen, moment: Moment) {
         if self.cpu != moment.cpu {
             self.cpu = moment.cpu;
-            bytes.extend([tag::CPU, moment.cpu as u8]);
+            pen.bytes([tag::CPU, moment.cpu as u8]);
         }
         let expected = std::mem::replace(&mut self.last[moment.cpu].count, moment.count);
         if expected != moment.count {
-            bytes.push(tag::COUNT);
-            put(bytes, moment.count.wrapping_sub(expected));
+            pen.bytes([tag::COUNT]);
+            pen.number(moment.count.wrapping_sub(expected));
         }
     }
 
     #[inline(always)]
-    fn put_instruction(&mut self, bytes: &mut Vec<u8>, isa: Isa, step: &Glimpse) {
+    fn put_instruction(&mut self, pen: &mut Pen, masks: Masks, step: &Glimpse) {
         let (moment, registers) = (Moment::of(step), &step.registers);
-        self.put_preface(bytes, moment);
+        self.put_preface(pen, moment);
         let (last, cached) = (&mut self.last[moment.cpu], &mut self.code[Self::code_slot(moment.pc)]);
-        let code = (u128::from_le_bytes(step.code) & isa.code_mask()).to_le_bytes();
+        let code = (u128::from_le_bytes(step.code) & masks.code).to_le_bytes();
         let has_code = *cached != code;
         let cycles = moment.cycle.wrapping_sub(last.cycle);
-        let mut changed = changed_registers(&last.registers, registers) & isa.register_mask();
+        let mut changed = changed_registers(&last.registers, registers) & masks.registers;
         let tag = cycles.min(tag::CYCLES.into()) as u8 | if has_code { tag::HAS_CODE } else { 0 };
-        bytes.extend_from_slice(&(changed << 8 | u32::from(tag)).to_le_bytes());
+        pen.bytes((changed << 8 | u32::from(tag)).to_le_bytes());
         if cycles >= tag::CYCLES.into() {
-            put(bytes, cycles);
+            pen.number(cycles);
         }
-        put_change(bytes, last.pc, moment.pc);
+        pen.change(last.pc, moment.pc);
         if has_code {
             *cached = code;
-            bytes.extend_from_slice(&code[..isa.code_bytes()]);
+            pen.bytes(code.into_iter().take(self.code_bytes[moment.cpu].into()));
         }
         while changed != 0 {
             let index = changed.trailing_zeros() as usize;
-            put_change(bytes, last.registers[index], registers[index]);
+            pen.change(last.registers[index], registers[index]);
             changed &= changed - 1;
         }
         *last = Last { registers: *registers, cycle: moment.cycle, count: moment.count + 1, pc: moment.pc, ..*last };
+    }
+
+    #[inline(always)]
+    fn put_other(&mut self, pen: &mut Pen, moment: Moment, tag: u8) {
+        self.put_preface(pen, moment);
+        let last = &mut self.last[moment.cpu];
+        pen.bytes([tag]);
+        pen.number(moment.cycle.wrapping_sub(std::mem::replace(&mut last.cycle, moment.cycle)));
+        pen.change(std::mem::replace(&mut last.pc, moment.pc), moment.pc);
     }
 }
 
@@ -96,9 +137,10 @@ impl Encoder {
         Self {
             chunk: Chunk { frame, ..Chunk::default() },
             model: Model::new(cpus),
-            isas: cpus.iter().map(|cpu| cpu.isa).collect(),
+            masks: cpus.iter().map(|cpu| Masks::of(cpu.isa)).collect(),
             batch: Box::new([Glimpse::default(); _]),
             waiting: 0,
+            draft: Box::new([0; _]),
             records: 0,
             frame,
         }
@@ -133,8 +175,10 @@ impl Encoder {
         if self.chunk.bytes.is_empty() {
             self.chunk.frame = frame;
         } else {
-            self.chunk.bytes.push(tag::FRAME);
-            put(&mut self.chunk.bytes, frame);
+            self.write(|pen, _| {
+                pen.bytes([tag::FRAME]);
+                pen.number(frame);
+            });
         }
     }
 
@@ -148,35 +192,37 @@ impl Encoder {
         &mut self.batch[self.waiting - 1]
     }
 
-    #[inline(never)]
-    fn encode_batch(&mut self) {
-        for step in &self.batch[..std::mem::take(&mut self.waiting)] {
-            self.model.put_instruction(&mut self.chunk.bytes, self.isas[step.cpu], step);
-        }
+    /// Encodes the instructions that wait, and then whatever `more` writes.
+    fn write(&mut self, more: impl FnOnce(&mut Pen, &mut Model)) {
+        self.encode_batch();
+        let mut pen = Pen { bytes: &mut self.draft, length: 0 };
+        more(&mut pen, &mut self.model);
+        self.chunk.bytes.extend_from_slice(&pen.bytes[..pen.length]);
     }
 
-    #[inline]
-    fn other(&mut self, moment: Moment, tag: u8) {
-        self.encode_batch();
-        self.model.put_preface(&mut self.chunk.bytes, moment);
-        self.records += 1;
-        let (bytes, last) = (&mut self.chunk.bytes, &mut self.model.last[moment.cpu]);
-        bytes.push(tag);
-        put(bytes, moment.cycle.wrapping_sub(std::mem::replace(&mut last.cycle, moment.cycle)));
-        put_change(bytes, std::mem::replace(&mut last.pc, moment.pc), moment.pc);
+    #[inline(never)]
+    fn encode_batch(&mut self) {
+        let mut pen = Pen { bytes: &mut self.draft, length: 0 };
+        for step in &self.batch[..std::mem::take(&mut self.waiting)] {
+            self.model.put_instruction(&mut pen, self.masks[step.cpu], step);
+        }
+        self.chunk.bytes.extend_from_slice(&pen.bytes[..pen.length]);
     }
 
     pub fn access(&mut self, moment: Moment, access: &Access) {
         let flags = (u8::from(access.is_write) * tag::IS_WRITE) | (u8::from(access.is_port) * tag::IS_PORT);
-        self.other(moment, tag::ACCESS | flags | access.size & tag::SIZE);
-        let (bytes, last) = (&mut self.chunk.bytes, &mut self.model.last[moment.cpu]);
-        put_change(bytes, moment.pc, access.next_pc);
-        put_change(bytes, std::mem::replace(&mut last.address, access.address), access.address);
-        put(bytes, access.value.into());
+        self.records += 1;
+        self.write(|pen, model| {
+            model.put_other(pen, moment, tag::ACCESS | flags | access.size & tag::SIZE);
+            pen.change(moment.pc, access.next_pc);
+            pen.change(std::mem::replace(&mut model.last[moment.cpu].address, access.address), access.address);
+            pen.number(access.value.into());
+        });
     }
 
     pub fn event(&mut self, moment: Moment, event: &Event) {
-        self.other(moment, tag::EVENT);
+        self.records += 1;
+        self.write(|pen, model| model.put_other(pen, moment, tag::EVENT));
         rmp_serde::encode::write(&mut self.chunk.bytes, event).expect(INFALLIBLE);
     }
 }
