@@ -213,5 +213,7 @@ impl<G: Guest, B: Bus> Control for Attached<'_, G, B> {
 pub fn settle<G: Guest, B: Bus>(cpu: &mut G, bus: &mut B, observer: Option<&mut (dyn Observer + '_)>) -> bool {
     let Some(observer) = observer.filter(|_| bus.memory().has_news()) else { return true };
     bus.memory().tell(observer);
-    observer.settled(&mut Attached::new(cpu, bus))
+    let goes_on = observer.settled(&mut Attached::new(cpu, bus));
+    bus.memory().observe(Some(observer));
+    goes_on
 }

@@ -69,9 +69,9 @@ impl<G: Guest, B: Bus> Engine<G, B> {
     }
 
     /// Runs until the clock's deadline. Returns false if the observer paused the run. What the last instruction did is
-    /// left for the machine to [`settle`], once it has dealt with the end of the slice.
+    /// left for the machine to [`settle`], once it has dealt with the end of the slice. The memory must have been told
+    /// to [observe](undercroft_cpu::Memory::observe) for this observer.
     pub fn run(&mut self, cpu: &mut G, bus: &mut B, observer: Option<&mut (dyn Observer + '_)>) -> bool {
-        bus.memory().observe(observer.as_deref());
         match (observer, &mut self.translator) {
             (Some(observer), _) => return self.run_observed(cpu, bus, observer),
             (None, Some(translator)) if !bus.is_contended() => translator.run(cpu, bus),
@@ -86,11 +86,8 @@ impl<G: Guest, B: Bus> Engine<G, B> {
 
     fn run_observed(&mut self, cpu: &mut G, bus: &mut B, observer: &mut dyn Observer) -> bool {
         while has_time(bus) {
-            if bus.memory().has_news() {
-                if !settle(cpu, bus, Some(observer)) {
-                    return false;
-                }
-                bus.memory().observe(Some(observer));
+            if !settle(cpu, bus, Some(observer)) {
+                return false;
             }
             let index = bus.cpu_index();
             let wishes = bus.memory().interest().map(|interest| (interest.follows(index), interest.every_access));

@@ -246,7 +246,6 @@ impl Cpu {
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Option<Stop> {
         let was_halted = self.activity() == Activity::Halted;
-        bus.memory().observe(observer.as_deref());
         while bus.clock().now < bus.clock().deadline && self.take_exception_due(bus) {}
         if self.is_stopped() {
             let clock = bus.clock();

@@ -144,7 +144,6 @@ impl Cpu {
         if clock.now >= clock.deadline {
             return None;
         }
-        bus.memory().observe(observer.as_deref());
         let level = u32::from(bus.interrupt_level());
         let (interrupted, faulted) = (level > self.get(slot::MODE) >> 4, self.get(slot::ADDRESS_ERROR) != 0);
         let in_shadow = self.get(slot::SHADOW) == clock.now as u32 && !self.is_sleeping();

@@ -167,7 +167,6 @@ impl Cpu {
         if clock.now >= clock.deadline {
             return None;
         }
-        bus.memory().observe(observer.as_deref());
         let requested = bus.interrupt_requested();
         let wanted = requested && self.has(Flags::IF);
         if std::mem::take(&mut self.trap_pending) {

@@ -205,6 +205,7 @@ impl Sound {
             let wait = bus.scsp.control.samples_to_interrupt(bus.scsp.sample);
             bus.clock.deadline = wait.map_or(now, |wait| now.min((bus.scsp.sample + wait) * TICKS_PER_SAMPLE));
             let mut observer = self.backlog.as_mut().map(|backlog| backlog as &mut dyn Observer);
+            bus.memory.observe(observer.as_deref());
             if let Some(Stop::Halted { pc }) = cpu.run(&mut self.engine, bus, observer.as_deref_mut()) {
                 self.note = Some(format!("a double fault of the sound CPU at {pc:06X}"));
             }

@@ -155,3 +155,12 @@ fn a_title_s_other_folders_are_offered() {
     }
     bench.run("run all").says(0, "to run another, name it: all/b");
 }
+
+#[test]
+fn a_chd_that_claims_a_huge_map_is_refused() {
+    let (bench, mut chd) = (Bench::new(), include_bytes!("../../../../tests/fuzz/samples/packed.chd").to_vec());
+    let map = u64::from_be_bytes(chd[40..48].try_into().unwrap());
+    chd[map as usize] = 0xFF;
+    bench.write("disc.chd", chd);
+    bench.run("run disc.chd").says(2, "its map is too large");
+}

@@ -130,6 +130,7 @@ impl<const ALIGNMENT: u32> Subject<ALIGNMENT> for Cpu {
         bus: &mut RandomBus<ALIGNMENT>,
         observer: Option<&mut dyn Observer>,
     ) {
+        bus.memory().observe(observer.as_deref());
         self.run(engine, bus, observer);
     }
 

@@ -106,6 +106,7 @@ impl Subject<1, true> for Cpu {
     }
 
     fn run_slice(&mut self, engine: &mut Engine<Self, Sh2Bus>, bus: &mut Sh2Bus, observer: Option<&mut dyn Observer>) {
+        bus.memory().observe(observer.as_deref());
         self.run(engine, bus, observer);
     }
 

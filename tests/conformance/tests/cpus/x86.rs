@@ -107,6 +107,7 @@ impl Subject<1> for Cpu {
         bus: &mut RandomBus<1>,
         observer: Option<&mut dyn Observer>,
     ) {
+        bus.memory().observe(observer.as_deref());
         self.run(engine, bus, observer);
     }
 

@@ -3,7 +3,7 @@
 use undercroft_cpu::Glimpse;
 use wide::u32x4;
 
-use super::{Chunk, INFALLIBLE, Last, Model, Moment, tag};
+use super::{Chunk, INFALLIBLE, Model, Moment, tag};
 use crate::Isa;
 use crate::isa::Registers;
 use crate::record::{Access, Cpu, Event};
@@ -96,14 +96,14 @@ impl Model {
     }
 
     #[inline(always)]
-    fn put_instruction(&mut self, pen: &mut Pen, masks: Masks, step: &Glimpse) {
+    fn put_instruction(&mut self, pen: &mut Pen, masks: Masks, old: &Registers, step: &Glimpse) {
         let (moment, registers) = (Moment::of(step), &step.registers);
         self.put_preface(pen, moment);
         let (last, cached) = (&mut self.last[moment.cpu], &mut self.code[Self::code_slot(moment.pc)]);
         let code = (u128::from_le_bytes(step.code) & masks.code).to_le_bytes();
         let has_code = *cached != code;
         let cycles = moment.cycle.wrapping_sub(last.cycle);
-        let mut changed = changed_registers(&last.registers, registers) & masks.registers;
+        let mut changed = changed_registers(old, registers) & masks.registers;
         let tag = cycles.min(tag::CYCLES.into()) as u8 | if has_code { tag::HAS_CODE } else { 0 };
         pen.bytes((changed << 8 | u32::from(tag)).to_le_bytes());
         if cycles >= tag::CYCLES.into() {
@@ -116,10 +116,10 @@ impl Model {
         }
         while changed != 0 {
             let index = changed.trailing_zeros() as usize;
-            pen.change(last.registers[index], registers[index]);
+            pen.change(old[index], registers[index]);
             changed &= changed - 1;
         }
-        *last = Last { registers: *registers, cycle: moment.cycle, count: moment.count + 1, pc: moment.pc, ..*last };
+        (last.cycle, last.count, last.pc) = (moment.cycle, moment.count + 1, moment.pc);
     }
 
     #[inline(always)]
@@ -194,7 +194,9 @@ impl Encoder {
 
     /// Encodes the instructions that wait, and then whatever `more` writes.
     fn write(&mut self, more: impl FnOnce(&mut Pen, &mut Model)) {
-        self.encode_batch();
+        if self.waiting > 0 {
+            self.encode_batch();
+        }
         let mut pen = Pen { bytes: &mut self.draft, length: 0 };
         more(&mut pen, &mut self.model);
         self.chunk.bytes.extend_from_slice(&pen.bytes[..pen.length]);
@@ -203,9 +205,13 @@ impl Encoder {
     #[inline(never)]
     fn encode_batch(&mut self) {
         let mut pen = Pen { bytes: &mut self.draft, length: 0 };
+        let earlier = self.model.last.map(|last| last.registers);
+        let mut latest = earlier.each_ref();
         for step in &self.batch[..std::mem::take(&mut self.waiting)] {
-            self.model.put_instruction(&mut pen, self.masks[step.cpu], step);
+            let old = std::mem::replace(&mut latest[step.cpu], &step.registers);
+            self.model.put_instruction(&mut pen, self.masks[step.cpu], old, step);
         }
+        self.model.last.iter_mut().zip(latest).for_each(|(last, registers)| last.registers = *registers);
         self.chunk.bytes.extend_from_slice(&pen.bytes[..pen.length]);
     }
 
