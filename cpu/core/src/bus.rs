@@ -172,7 +172,5 @@ fn begin<B: Bus>(bus: &mut B, direction: Direction, access: Access) -> (u32, Mar
 
 #[inline(always)]
 fn report<B: Bus>(bus: &mut B, direction: Direction, Access { space, address, width, pc }: Access, value: u32) {
-    if bus.memory().may_want(space, address) {
-        bus.memory().report(|| Maker::Cpu { pc }, direction, space, (address, width.bytes()), Some(value));
-    }
+    bus.memory().report(|| Maker::Cpu { pc }, direction, space, (address, width.bytes()), Some(value));
 }

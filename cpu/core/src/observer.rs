@@ -105,6 +105,8 @@ pub struct Interest {
     pub events: bool,
     /// Instructions that start on these bytes, and transfers that touch them.
     pub watched: Watched,
+    /// Hearing of an instruction never changes this interest, so it need not be asked for again after each.
+    pub is_steady: bool,
 }
 
 impl Interest {
@@ -130,6 +132,7 @@ impl Interest {
             ports: self.ports | other.ports,
             events: self.events | other.events,
             watched: self.watched.union(&other.watched),
+            is_steady: false,
         }
     }
 }

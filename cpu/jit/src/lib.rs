@@ -6,7 +6,7 @@
 )]
 mod translator;
 
-use undercroft_cpu::{Attached, Bus, Core, Guest, Marks, Observer, PC, Width, locate, settle};
+use undercroft_cpu::{Attached, Bus, Core, Guest, Interest, Marks, Observer, PC, Width, locate, settle};
 
 use crate::translator::Translator;
 
@@ -90,15 +90,17 @@ impl<G: Guest, B: Bus> Engine<G, B> {
                 return false;
             }
             let index = bus.cpu_index();
-            let wishes = bus.memory().interest().map(|interest| (interest.follows(index), interest.every_access));
-            let (is_followed, wants_accesses) = wishes.unwrap_or_default();
+            let wishes = |interest: &Interest| (interest.follows(index), interest.every_access, interest.is_steady);
+            let (is_followed, wants_accesses, is_steady) = bus.memory().interest().map(wishes).unwrap_or_default();
             if is_followed || starts_on_watch(cpu, bus) {
                 let mut core = Attached::new(cpu, bus);
                 if !observer.instruction(&mut core) {
                     return false;
                 }
                 let is_replaced = core.is_changed();
-                bus.memory().observe(Some(observer));
+                if !is_steady {
+                    bus.memory().observe(Some(observer));
+                }
                 if !is_replaced {
                     interpret(cpu, bus);
                 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Marks, Memory, PAGE_SIZE};
-use crate::{Direction, Event, EventKind, Interest, Maker, Observer, Space, Transfer, Watched, Width};
+use crate::{Direction, Event, EventKind, Interest, Maker, Observer, Space, Transfer, Watched};
 
 /// How a CPU's addresses relate to the canonical ones that observers use.
 #[derive(Clone, Copy)]
@@ -38,6 +38,7 @@ impl News {
 
 const RECENT_PAGES: usize = 64;
 const UNWATCHED_ADDRESSES: usize = 61;
+const SHORT_BYTES: u32 = 16;
 
 /// The first write to each byte in an interval is slow. So a page is recorded byte by byte for only this many,
 const MOST_FIRST_WRITES: u8 = 128;
@@ -51,7 +52,7 @@ pub(super) struct Journal {
     interest: Option<Interest>,
     /// The places that are watched by name.
     places: Watched,
-    /// Some addresses at which no CPU's access is wanted. Programs poll a few registers all the time.
+    /// Some addresses at which no short transfer is wanted. Programs poll a few registers all the time.
     unwatched: [Option<u32>; UNWATCHED_ADDRESSES],
     news: Vec<News>,
     /// Tracked places in the array, each range within a page; and by page, how many writes have been noted.
@@ -240,16 +241,16 @@ impl Memory {
         !self.journal.news.is_empty()
     }
 
-    /// False if the observer does not want a CPU's access.
+    /// False if the observer does not want a transfer.
     #[inline(always)]
-    pub(crate) fn may_want(&mut self, space: Space, address: u32) -> bool {
+    fn may_want(&mut self, space: Space, address: u32, length: u32) -> bool {
         match &self.journal.interest {
             None => false,
             Some(interest) if space == Space::Port => interest.ports,
-            Some(interest) if interest.every_access => true,
+            Some(interest) if interest.every_access || length > SHORT_BYTES => true,
             _ if self.journal.unwatched[address as usize % UNWATCHED_ADDRESSES] == Some(address) => false,
             Some(interest) => {
-                let is_watched = interest.watched.touches(self.canonical(address), Width::Long.bytes());
+                let is_watched = interest.watched.touches(self.canonical(address), SHORT_BYTES);
                 self.journal.unwatched[address as usize % UNWATCHED_ADDRESSES] = (!is_watched).then_some(address);
                 is_watched
             }
@@ -257,7 +258,7 @@ impl Memory {
     }
 
     /// Notes a transfer, if the observer wants it.
-    #[inline]
+    #[inline(always)]
     pub fn report(
         &mut self,
         maker: impl FnOnce() -> Maker,
@@ -266,15 +267,12 @@ impl Memory {
         (address, length): (u32, u32),
         value: Option<u32>,
     ) {
-        let Some(interest) = self.interest().filter(|_| length > 0) else { return };
-        let (canonical, is_wanted) = match space {
-            Space::Port => (address, interest.ports),
-            Space::Memory => {
-                let canonical = self.canonical(address);
-                (canonical, interest.every_access || interest.watched.touches(canonical, length))
-            }
-        };
-        if is_wanted {
+        if length == 0 || !self.may_want(space, address, length) {
+            return;
+        }
+        let canonical = if space == Space::Port { address } else { self.canonical(address) };
+        let is_wanted = |interest: &Interest| interest.every_access || interest.watched.touches(canonical, length);
+        if space == Space::Port || self.interest().is_some_and(is_wanted) {
             let transfer = Transfer { maker: maker(), direction, space, address, canonical, length, value };
             self.journal.news.push(News::Transfer(transfer));
         }

@@ -243,6 +243,8 @@ impl Recorder {
     fn update_interest(&mut self) {
         let wants_data = self.wants(Kind::Reads) || self.wants(Kind::Writes);
         let is_tripwired = self.trigger().is_some_and(|watch| watch.uses_pc());
+        let is_filtered = self.code.now().is_some() || !self.header.selection.cpus.is_empty();
+        self.is_plain = self.wants(Kind::Instructions) && !is_tripwired && !is_filtered && self.calls.is_empty();
         let data = self.data.now().filter(|_| wants_data).map_or(&[][..], |watched| watched.ranges());
         let calls = self.calls.addresses().map(|address| address..address.saturating_add(1));
         self.interest = Interest {
@@ -251,9 +253,8 @@ impl Recorder {
             ports: self.wants(Kind::Ports),
             events: true,
             watched: data.iter().cloned().chain(calls).collect(),
+            is_steady: self.is_plain,
         };
-        let is_filtered = self.code.now().is_some() || !self.header.selection.cpus.is_empty();
-        self.is_plain = self.wants(Kind::Instructions) && !is_tripwired && !is_filtered && self.calls.is_empty();
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the blitter does with each word: masks, shifts, the logic function, fills and lines.
 
-use undercroft_cpu::{Endian, Maker, Memory, Width};
+use undercroft_cpu::{Endian, Maker, Marks, Memory, Width};
 
 use super::{A, B, Blitter, C, Control, D, Output};
 use crate::map::ChipView;
@@ -165,7 +165,8 @@ impl Blitter {
 
     #[inline(always)]
     fn store(&self, output: Output, memory: &mut Memory, ram_mask: u32) {
-        if memory.is_observed() {
+        let is_watched = |address: u32| memory.marks(Width::Word, address & ram_mask).contains(Marks::WATCHED);
+        if memory.is_observed() && (is_watched(output.address) || output.sources.into_iter().any(is_watched)) {
             store_observed(self.control, output, memory, ram_mask);
         } else {
             memory.poke(Endian::Big, Width::Word, output.address & ram_mask, output.word.into());

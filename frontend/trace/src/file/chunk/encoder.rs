@@ -1,7 +1,7 @@
 //! Writes records into chunks.
 
 use undercroft_cpu::Glimpse;
-use wide::u32x4;
+use wide::u32x8;
 
 use super::{Chunk, INFALLIBLE, Model, Moment, tag};
 use crate::Isa;
@@ -15,14 +15,22 @@ const BATCH: usize = 64;
 /// No record but an event takes 256 bytes.
 const DRAFT_BYTES: usize = 256 * BATCH;
 
+/// With room for the widest store at its end.
+type Draft = [u8; DRAFT_BYTES + 16];
+
+/// So that no vector of its registers straddles two cache lines.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Aligned(Glimpse);
+
 pub struct Encoder {
     chunk: Chunk,
     model: Model,
     masks: Vec<Masks>,
     /// The first `waiting` have been counted, and not yet encoded.
-    batch: Box<[Glimpse; BATCH]>,
+    batch: Box<[Aligned; BATCH]>,
     waiting: usize,
-    draft: Box<[u8; DRAFT_BYTES]>,
+    draft: Box<Draft>,
     records: u64,
     frame: u64,
 }
@@ -42,17 +50,20 @@ impl Masks {
 
 /// Writes into a buffer with room for a batch. Unlike a vector's, its length stays in a register.
 struct Pen<'a> {
-    bytes: &'a mut [u8; DRAFT_BYTES],
+    bytes: &'a mut Draft,
     length: usize,
 }
 
 impl Pen<'_> {
     #[inline(always)]
-    fn bytes(&mut self, bytes: impl IntoIterator<Item = u8>) {
-        for byte in bytes {
-            self.bytes[self.length % DRAFT_BYTES] = byte;
-            self.length += 1;
-        }
+    fn bytes<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.first_of(bytes, N);
+    }
+
+    #[inline(always)]
+    fn first_of<const N: usize>(&mut self, bytes: [u8; N], count: usize) {
+        self.bytes[self.length % DRAFT_BYTES..][..N].copy_from_slice(&bytes);
+        self.length += count;
     }
 
     #[inline(always)]
@@ -72,12 +83,14 @@ impl Pen<'_> {
     }
 }
 
-/// A bit for each, and ones above those.
+/// A bit for each of those that have one in `wanted`.
 #[inline(always)]
-fn changed_registers(old: &Registers, new: &Registers) -> u32 {
-    let groups = old.as_chunks().0.iter().zip(new.as_chunks().0).rev();
-    !groups
-        .fold(0, |same, (&old, &new)| same << 4 | u32x4::from_array(old).simd_eq(u32x4::from_array(new)).to_bitmask())
+fn changed_registers(old: &Registers, new: &Registers, wanted: u32) -> u32 {
+    let same = |group: usize| {
+        let [old, new] = [old, new].map(|registers| u32x8::from_array(registers.as_chunks().0[group]));
+        old.simd_eq(new).to_bitmask() << (8 * group)
+    };
+    !(same(0) | same(1) | if wanted >> 16 == 0 { 0 } else { same(2) }) & wanted
 }
 
 impl Model {
@@ -103,7 +116,7 @@ impl Model {
         let code = (u128::from_le_bytes(step.code) & masks.code).to_le_bytes();
         let has_code = *cached != code;
         let cycles = moment.cycle.wrapping_sub(last.cycle);
-        let mut changed = changed_registers(old, registers) & masks.registers;
+        let mut changed = changed_registers(old, registers, masks.registers);
         let tag = cycles.min(tag::CYCLES.into()) as u8 | if has_code { tag::HAS_CODE } else { 0 };
         pen.bytes((changed << 8 | u32::from(tag)).to_le_bytes());
         if cycles >= tag::CYCLES.into() {
@@ -112,7 +125,7 @@ impl Model {
         pen.change(last.pc, moment.pc);
         if has_code {
             *cached = code;
-            pen.bytes(code.into_iter().take(self.code_bytes[moment.cpu].into()));
+            pen.first_of(code, self.code_bytes[moment.cpu].into());
         }
         while changed != 0 {
             let index = changed.trailing_zeros() as usize;
@@ -138,7 +151,7 @@ impl Encoder {
             chunk: Chunk { frame, ..Chunk::default() },
             model: Model::new(cpus),
             masks: cpus.iter().map(|cpu| Masks::of(cpu.isa)).collect(),
-            batch: Box::new([Glimpse::default(); _]),
+            batch: Box::new([Aligned::default(); _]),
             waiting: 0,
             draft: Box::new([0; _]),
             records: 0,
@@ -189,7 +202,7 @@ impl Encoder {
             self.encode_batch();
         }
         (self.records, self.waiting) = (self.records + 1, self.waiting + 1);
-        &mut self.batch[self.waiting - 1]
+        &mut self.batch[self.waiting - 1].0
     }
 
     /// Encodes the instructions that wait, and then whatever `more` writes.
@@ -207,7 +220,7 @@ impl Encoder {
         let mut pen = Pen { bytes: &mut self.draft, length: 0 };
         let earlier = self.model.last.map(|last| last.registers);
         let mut latest = earlier.each_ref();
-        for step in &self.batch[..std::mem::take(&mut self.waiting)] {
+        for Aligned(step) in &self.batch[..std::mem::take(&mut self.waiting)] {
             let old = std::mem::replace(&mut latest[step.cpu], &step.registers);
             self.model.put_instruction(&mut pen, self.masks[step.cpu], old, step);
         }
