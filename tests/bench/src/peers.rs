@@ -1,13 +1,15 @@
 //! What an emulated second costs each peer in its accurate mode, with every frame drawn and its sound made.
 //!
-//! Hatari can be told to run a number of frames flat out. The others run in real time, and their processor time is
-//! read. Threads that stand in for a graphics card are left out of it, as is the X server.
+//! Hatari can be told to run a number of frames flat out. Yabause spins while it waits, so it runs flat out too, and its
+//! frames are counted. The others run in real time. Threads that stand in for a graphics card are left out of
+//! their processor time, as is the X server.
 
 use std::fs;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use undercroft::MachineKind;
 
@@ -19,6 +21,9 @@ use crate::tools::output_of;
 const DOSBOX: &str = "[cpu]\ncore=normal\ncycles=fixed 2000\n[render]\nscaler=none\n[mixer]\nrate=48000\n";
 const YABAUSE: &str = "[0.9.11]\nVideo\\VideoCore=2\nView\\Menubar=2\nView\\Toolbar=2\n";
 const ST_FRAMES_PER_SECOND: u64 = 50;
+const SATURN_FRAMES_PER_SECOND: u64 = 60;
+const LOOK_INTERVAL: Duration = Duration::from_micros(200);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 struct Running(Child);
 
@@ -49,6 +54,30 @@ impl Running {
             }
         }
         Ok(Duration::from_nanos(nanoseconds))
+    }
+
+    /// Where a variable that the program exports is.
+    fn address_of(&self, symbol: &str) -> Result<u64> {
+        let symbols = output_of(Command::new("nm").arg("-D").arg(format!("/proc/{}/exe", self.0.id())))?;
+        let line = symbols.lines().find(|line| line.ends_with(&format!(" {symbol}")));
+        let first_number = |text: &str| u64::from_str_radix(text.split([' ', '-']).next().unwrap_or_default(), 16);
+        let offset = first_number(line.ok_or_else(|| format!("the peer exports no {symbol}"))?)?;
+        Ok(first_number(&fs::read_to_string(format!("/proc/{}/maps", self.0.id()))?)? + offset)
+    }
+
+    /// Yabause keeps no count of its frames, so they are told by its count of lines, which falls at each.
+    fn await_yabause_frames(&self, yabsys: u64, mut frames: u64) -> Result<()> {
+        const LINE_COUNT_OFFSET: u64 = 8;
+        let place = SeekFrom::Start(yabsys + LINE_COUNT_OFFSET);
+        let (mut memory, start) = (fs::File::open(format!("/proc/{}/mem", self.0.id()))?, Instant::now());
+        let (mut bytes, mut line) = ([0; 4], 0);
+        while frames > 0 && start.elapsed() < PATIENCE {
+            memory.seek(place).and_then(|_| memory.read_exact(&mut bytes))?;
+            let before = std::mem::replace(&mut line, u32::from_ne_bytes(bytes));
+            frames -= u64::from(line < before);
+            sleep(LOOK_INTERVAL);
+        }
+        if frames == 0 { Ok(()) } else { Err("Yabause does not run".into()) }
     }
 }
 
@@ -113,13 +142,20 @@ pub fn cost(
             let (mut yabause, settings) = (peer("yabause"), home.path().join(".config/yabause/qt"));
             fs::create_dir_all(&settings)?;
             fs::write(settings.join("yabause.ini"), YABAUSE)?;
-            yabause.args(["-a", "-nb", "--autoframeskip=1", "-i"]).arg(program);
+            yabause.args(["-a", "-nb", "--autoframeskip=0", "-i"]).arg(program);
             ("Yabause", yabause)
         }
     };
     let running = Running::start(command.env("DISPLAY", display).stdout(Stdio::null()))?;
-    sleep(Duration::from_secs(skipped));
-    let before = running.processor_time()?;
-    sleep(Duration::from_secs(measured_seconds(machine)));
-    Ok((name, running.processor_time()? - before))
+    let yabsys = (machine == MachineKind::Saturn).then(|| running.address_of("yabsys")).transpose()?;
+    let time_after = |seconds: u64| {
+        if let Some(yabsys) = yabsys {
+            running.await_yabause_frames(yabsys, seconds * SATURN_FRAMES_PER_SECOND)?;
+        } else {
+            sleep(Duration::from_secs(seconds));
+        }
+        running.processor_time()
+    };
+    let before = time_after(skipped)?;
+    Ok((name, time_after(measured_seconds(machine))? - before))
 }

@@ -35,7 +35,7 @@ pub const CONTRACTS: &[Contract] = &[
     contract("blit", &[LONG, LONG, LONG, WORD, WORD, WORD, WORD, WORD, BOX_FORM], blit),
     contract("shrink", &[LONG, LONG, WORD, WORD, WORD, WORD, LONG], shrink),
     contract("flip-horizontal", &[LONG, WORD, WORD], flip_horizontally),
-    contract("flip-vertical", &[LONG, WORD, WORD], flip_vertically),
+    Contract { gains: false, ..contract("flip-vertical", &[LONG, WORD, WORD], flip_vertically) },
     Contract { gains: false, ..contract("fill", &[LONG, WORD, WORD], fill) },
     contract("fill-box", &[LONG, LONG, WORD, WORD, BOX_FORM], fill_box),
     contract("expand-image", &[LONG, LONG], expand),
@@ -44,7 +44,7 @@ pub const CONTRACTS: &[Contract] = &[
         &[LONG, WORD, WORD, WORD, WORD, WORD, LONG, Guessed(fonts), OneOf(&[0, 1, 2, 3]), OneOf(&[6, 5])],
         text,
     ),
-    Contract { kind: Kind::Buffered, ..contract("lzw", &[Source, Number, Target], unpack_lzw) },
+    Contract { kind: Kind::Buffered, gains: false, ..contract("lzw", &[Source, Number, Target], unpack_lzw) },
     contract("unpack-words", &[Source, Target, Number, Guessed(dictionaries)], unpack_words),
 ];
 

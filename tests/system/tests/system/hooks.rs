@@ -62,7 +62,6 @@ fn the_pc_s_drill() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn the_st_s_drill() {
     let expected =
         ["blit", "expand-image", "fill", "fill-box", "flip-horizontal", "flip-vertical", "lzw", "shrink", "text"];
@@ -70,7 +69,6 @@ fn the_st_s_drill() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn the_saturn_s_drill() {
     // The first copy is the BIOS's, which is called too seldom to be replaced.
     drill(MachineKind::Saturn, ROUNDS, &["clear", "copy", "copy-2", "prs3"]);
@@ -84,7 +82,6 @@ fn delve(stage: &Stage, folder: &Path, input: &str) -> Options {
 }
 
 #[test]
-#[ignore = "slow"]
 fn lantern_s_routines_are_found_on_random_sheets() {
     let (stage, mut random) = (Stage::new(LANTERN), fastrand::Rng::with_seed(9));
     let folder = stage.folder("lantern");
@@ -97,7 +94,6 @@ fn lantern_s_routines_are_found_on_random_sheets() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn each_rehearsal_has_one_result_with_exact_hooks_with_none_and_verified() {
     for stage in stages() {
         let options = stage.demo(&[stage.rehearsal.start, stage.rehearsal.walk]);
@@ -112,7 +108,6 @@ fn each_rehearsal_has_one_result_with_exact_hooks_with_none_and_verified() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn fast_hooks_keep_one_result_through_engines_states_recordings_and_going_back() {
     let stage = Stage::new(LANTERN);
     let options = with(&stage.demo(&[LANTERN.start, TURNS]), HookMode::Fast, None);
