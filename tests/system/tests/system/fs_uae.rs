@@ -47,8 +47,9 @@ impl FsUae {
         Self { _process: process, display, pictures }
     }
 
+    /// At once: flat out, a key that is held for any of the host's time would repeat.
     pub fn press(&self, key: &str) {
-        self.display.xdotool(&format!("key --delay 60 {key}"));
+        self.display.xdotool(&format!("key --delay 0 {key}"));
     }
 
     /// Waits until it shows this picture. If it never does, says how many pixels differed at the least.

@@ -29,7 +29,7 @@ const SAVE_DISK: Option<usize> = Some(1);
 
 fn boot(options: Options, lamps: &'static [&'static str]) -> Game {
     let machine = Session::start(options).unwrap().blueprint().build(&Overlay::default()).unwrap();
-    Game { machine, program: Program { magic: b"TAPR", lamps, settling_frames: 120 } }
+    Game { machine, program: Program { magic: b"TAPR", lamps, settling_frames: 150 } }
 }
 
 fn demo(settings: &[(&str, &str)]) -> Game {
