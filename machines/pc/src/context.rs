@@ -203,10 +203,6 @@ impl Context<'_> {
         self.read_pointer(self.stack())
     }
 
-    pub fn set_return_address(&mut self, address: FarPointer) {
-        self.write_pointer(self.stack(), address);
-    }
-
     pub fn rom(&self) -> &Rom {
         &self.board.rom
     }
