@@ -137,22 +137,7 @@ fn overlays_of_format_1_open_for_each_kind_of_disk_and_for_backup_memory() {
         ("amiga", amiga_disk(), "disk1.adf"),
         ("saturn", saturn_disc(), "backup.bkr"),
     ] {
-        bench.write(machine, &image);
-        {
-            // GEN
-            let mut new = image.clone();
-            if machine == "saturn" {
-                new = b"BackUpRam Format".repeat(4);
-                new.resize(32 << 10, 0);
-            }
-            new[20_000..20_008].copy_from_slice(b"old save");
-            bench.write("new.dat", new);
-            let disk = if machine == "saturn" { "" } else { "--disk 1" };
-            bench.tool(&format!("saves import {machine} --saves gen-{machine} --from new.dat {disk}")).ok();
-            let place =
-                std::fs::read_dir(bench.path(&format!("gen-{machine}"))).unwrap().next().unwrap().unwrap().path();
-            std::fs::copy(place.join("current.overlay"), fixture(&format!("format-1-{machine}.overlay"))).unwrap();
-        } // GEN
+        bench.write(machine, image);
         let line = format!("saves export {machine} --saves saves -o out --from");
         bench.tool(&with_fixture(&line, &format!("format-1-{machine}.overlay"))).ok();
         assert!(bench.read(&format!("out/{exported}"))[20_000..].starts_with(b"old save"), "{machine}");
