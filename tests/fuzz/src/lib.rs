@@ -6,6 +6,7 @@ mod machines;
 mod mend;
 mod mutate;
 mod parsers;
+mod typed;
 
 use std::ops::Range;
 use std::path::Path;

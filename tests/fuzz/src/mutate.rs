@@ -4,6 +4,20 @@ use fastrand::Rng;
 
 const EDGES: [u32; 8] = [0, 1, 0x7F, 0xFF, 0x7FFF, 0xFFFF, 0x7FFF_FFFF, u32::MAX];
 const WORDS: [&str; 10] = ["-1", "0", "99", "4294967296", "99999999999999999999", "\"", "\n", "(", ",", "é\u{301}"];
+const NUMBERS: [&str; 12] = [
+    "0",
+    "1",
+    "-1",
+    "64",
+    "256",
+    "65535",
+    "1000000",
+    "2147483648",
+    "4294967295",
+    "FFFFFFFF",
+    "9223372036854775807",
+    "18446744073709551615",
+];
 
 /// Headers and tables lie near a file's ends, and at the starts of sectors.
 fn place(random: &mut Rng, length: usize) -> usize {
@@ -17,6 +31,26 @@ fn place(random: &mut Rng, length: usize) -> usize {
 }
 
 pub fn mutate(random: &mut Rng, sample: &[u8]) -> Vec<u8> {
+    let is_text = !sample.is_empty() && !sample.contains(&0);
+    if is_text && random.bool() { reword(random, sample) } else { damage_bytes(random, sample) }
+}
+
+/// Damaged bytes seldom leave a text that parses. Here numbers go to extremes, and words and signs take others' places.
+fn reword(random: &mut Rng, sample: &[u8]) -> Vec<u8> {
+    let words: Vec<_> = sample.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric()).collect();
+    let (numbers, mut changed): (Vec<_>, _) =
+        ((0..words.len()).filter(|&at| words[at][0].is_ascii_digit()).collect(), words.clone());
+    for _ in 0..random.u32(1..4) {
+        let (anywhere, word) = (random.usize(..words.len()), words[random.usize(..words.len())]);
+        match random.choice(&numbers).filter(|_| random.bool()) {
+            Some(&at) => changed[at] = NUMBERS[random.usize(..NUMBERS.len())].as_bytes(),
+            None => changed[anywhere] = if random.u8(..4) == 0 { b"" } else { word },
+        }
+    }
+    changed.concat()
+}
+
+fn damage_bytes(random: &mut Rng, sample: &[u8]) -> Vec<u8> {
     let (mut bytes, most_changes) = (sample.to_vec(), 1 << random.u32(..5));
     for _ in 0..random.u32(1..=most_changes) {
         if bytes.is_empty() {

@@ -16,7 +16,7 @@ use undercroft_packed::Format;
 use undercroft_symbols::{Placing, Symbols};
 
 use crate::mutate::{mutate, shuffle};
-use crate::{Case, evidence, mend};
+use crate::{Case, evidence, mend, typed};
 
 type Row = (&'static str, fn(&Path) -> Case);
 
@@ -56,11 +56,15 @@ pub const TABLE: &[Row] = &[
     ("symbol-map", |_| symbols("game.map", "0000:0100 start\n1A2F main\n$C000 table ; data\n")),
     ("symbol-table", |_| symbols("game.csv", "\"Name\",\"Location\"\n\"main\",\"ram:001f\"\nnext,0x200\n")),
     ("symbol-elf", |_| symbols("game.elf", ELF)),
+    ("symbol-data", |_| symbol_data()),
     ("stored-file", stored_files),
     ("hook-file", |_| parser([undercroft_guests::hooks::PC.into()], hook_file)),
     ("trace", evidence::traces),
     ("logs", evidence::logs),
     ("captures", evidence::captures),
+    ("batch", typed::batch_files),
+    ("commands", typed::commands),
+    ("keys", typed::keys),
 ];
 
 /// Eight bytes of text, with one relocation.
@@ -83,6 +87,8 @@ const BPK_START: &[u8] = b"BPPK\0\0\0\x45\0\0\0\0BMPD\0\0\0\0\0\0\0\x01\0\0\0\x1
 const SHEET: &str = "REM a disc\nFILE \"a.iso\" BINARY\nTRACK 01 MODE1/2048\nINDEX 01 00:00:00\nPOSTGAP 00:02:00\n\
     FILE b.bin BINARY\nTRACK 02 AUDIO\nPREGAP 00:01:00\nINDEX 00 00:00:00\nINDEX 01 00:00:02\n\
     TRACK 03 MODE2/2336\nINDEX 01 00:00:05\nFILE c.wav WAVE\nTRACK 04 AUDIO\nINDEX 01 00:00:00\n";
+const LABELS: &str = "undercroft_labels = 1\n[[labels]]\nname = \"a\"\nmodule = \"A.BIN\"\noffset = 16\n\
+    overlay = { base = 4096, signature = \"4E 75\", at = 16 }\n[[labels]]\nname = \"b\"\noffset = 2\n";
 /// In our language, and in those of Firestaff's scripts.
 const INPUTS: [&str; 6] = [
     OWN_INPUT,
@@ -99,7 +105,7 @@ fn packed(format: Format, samples: Vec<Vec<u8>>) -> Case {
     parser(samples, move |bytes| format.decode(bytes, &mut |_, _| {}).is_ok())
 }
 
-fn parser(samples: impl Into<Vec<Vec<u8>>>, parse: impl Fn(&[u8]) -> bool + 'static) -> Case {
+pub fn parser(samples: impl Into<Vec<Vec<u8>>>, parse: impl Fn(&[u8]) -> bool + 'static) -> Case {
     let samples = samples.into();
     Box::new(move |random| {
         let sample = &samples[random.usize(..samples.len())];
@@ -236,6 +242,14 @@ fn disc(image: &[u8], beside: &[(&str, &[u8])]) -> bool {
 
 fn symbols(name: &'static str, sample: impl Into<Vec<u8>>) -> Case {
     parser([sample.into()], move |bytes| Symbols::default().import(name, bytes, &Placing::default()).is_ok())
+}
+
+/// A title's modules and structures, and the user's labels.
+fn symbol_data() -> Case {
+    parser([PC.symbols, SATURN.symbols, LABELS].map(Vec::from), |bytes| {
+        let mut symbols = Symbols::default();
+        symbols.import("game.toml", bytes, &Placing::default()).is_ok() | symbols.read_labels(bytes).is_ok()
+    })
 }
 
 fn hook_file(bytes: &[u8]) -> bool {
