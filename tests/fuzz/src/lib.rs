@@ -23,7 +23,7 @@ use undercroft::MachineKind;
 
 /// In CPU time, so that a busy host makes no false hang.
 const LONGEST_CASE: Duration = Duration::from_secs(60);
-const MOST_MEMORY_BYTES: usize = 2 << 30;
+const MOST_MEMORY_BYTES: usize = 512 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Runs one case, and says whether it got far: the input was accepted, or the JIT ran.
