@@ -37,6 +37,7 @@ static QUIT: AtomicBool = AtomicBool::new(false);
 
 fn main() -> ExitCode {
     progress::show();
+    undercroft::hush_decoder_panics();
     let outcome = match Arguments::parse().command.unwrap_or(Command::Start) {
         Command::Start => window::start_screen(),
         Command::Run { media, run } => start(&run, Source::Media(media)),

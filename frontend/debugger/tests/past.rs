@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tempfile::TempDir;
-use undercroft::{End, Event, FilePlace, Input, Key, Machine, MachineKind, Moment, Options, Progress, Session, Source};
+use undercroft::{End, FilePlace, Input, Key, Machine, MachineKind, Moment, Options, Progress, Session, Source};
 use undercroft_debugger::past::{
     Argument, Breaker, Change, Coverage, How, Invocation, Origin, Past, Profiler, Subject, Target, Touch, Writer,
 };
@@ -47,11 +47,7 @@ fn run_under(session: &mut Session, observer: &mut dyn Observer, frames: u64) {
 }
 
 fn run_out(session: &mut Session) -> (End, String) {
-    loop {
-        if let Event::Ended(end) = session.step().unwrap() {
-            return (end, hash(session));
-        }
-    }
+    (session.run().unwrap(), hash(session))
 }
 
 fn step(session: &mut Session, cpu: usize, count: u64) {

@@ -1,15 +1,11 @@
 //! The library that embedders call. A [`Session`] is one run of one machine:
 //!
 //! ```no_run
-//! use undercroft::{Event, MachineKind, Options, Session, Source};
+//! use undercroft::{MachineKind, Options, Session, Source};
 //!
 //! let options = Options { source: Source::Demo(MachineKind::Pc), frames: Some(100), ..Options::default() };
 //! let mut session = Session::start(options)?;
-//! let end = loop {
-//!     if let Event::Ended(end) = session.step()? {
-//!         break end;
-//!     }
-//! };
+//! let end = session.run()?; // or `step`, for a frame at a time
 //! println!("{}", undercroft::frame_hash(&session.picture()?));
 //! session.finish(&end)?;
 //! # Ok::<(), undercroft::Error>(())
@@ -48,6 +44,6 @@ pub use session::{End, Event, Leg, Moment, Progress, Replay, Report, Session, Ti
 pub use settings::Settings;
 pub use stored::{GameSaves, MediumHash, StoredSaves};
 pub use systems::MachineKind;
-pub use undercroft_formats::Progress as MediaProgress;
+pub use undercroft_formats::{Progress as MediaProgress, hush_decoder_panics};
 pub use undercroft_hooks::{Account as HookAccount, HookMode};
 pub use undercroft_machine::{EngineKind, Frame, Input, Key, Machine, MouseButton, SAMPLE_RATE, Sample};

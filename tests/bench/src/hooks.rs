@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use undercroft::{EngineKind, Event, HookAccount, HookMode, MachineKind, Options, Session, Source};
+use undercroft::{EngineKind, HookAccount, HookMode, MachineKind, Options, Session, Source};
 use undercroft_system::drills;
 
 use crate::Result;
@@ -61,10 +61,7 @@ fn best(options: &Options) -> Result<(Duration, Vec<HookAccount>)> {
     let mut best = (Duration::MAX, Vec::new());
     for _ in 0..TRIES {
         let mut session = Session::start(options.clone())?;
-        let (ended, time) = timed(|| -> Result<()> {
-            while !matches!(session.step()?, Event::Ended(_)) {}
-            Ok(())
-        });
+        let (ended, time) = timed(|| session.run());
         ended?;
         best = (best.0.min(time), session.hooks());
     }

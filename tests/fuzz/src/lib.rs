@@ -2,10 +2,12 @@
 //! `docs/fuzzing.md` gives the method.
 
 mod evidence;
+mod gdb;
 mod machines;
 mod mend;
 mod mutate;
 mod parsers;
+mod saves;
 mod typed;
 
 use std::ops::Range;
@@ -25,6 +27,7 @@ use undercroft::MachineKind;
 const LONGEST_CASE: Duration = Duration::from_secs(60);
 const MOST_MEMORY_BYTES: usize = 512 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+const WRITABLE: &str = "the scratch folder can be read and written";
 
 /// Runs one case, and says whether it got far: the input was accepted, or the JIT ran.
 type Case = Box<dyn FnMut(&mut Rng) -> bool>;

@@ -4,19 +4,19 @@ use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use undercroft::{MachineKind, Options, Session, Source, StoredSaves};
+use undercroft::{MachineKind, Options, Session, Source};
+use undercroft_captures::Format as Capture;
 use undercroft_formats::amiga_dos::{self, Layout, Volume};
 use undercroft_formats::disc::{Disc, FIRST_FAD};
 use undercroft_formats::{Collection, DiskImage, DosProgram, Kind, Node, PcFloppy, Prg, SECTOR_SIZE, Tree};
 use undercroft_formats::{amiga_disk, atari_disk, ftl, hunk};
 use undercroft_guests::{PC, SATURN, ST};
 use undercroft_hooks::{Hooks, Isa};
-use undercroft_machine::Overlay;
 use undercroft_packed::Format;
 use undercroft_symbols::{Placing, Symbols};
 
 use crate::mutate::{mutate, shuffle};
-use crate::{Case, evidence, mend, typed};
+use crate::{Case, WRITABLE, evidence, gdb, mend, saves, typed};
 
 type Row = (&'static str, fn(&Path) -> Case);
 
@@ -26,12 +26,12 @@ pub const TABLE: &[Row] = &[
     ("hunk", |_| parser([HUNK.map(u32::to_be_bytes).concat()], |bytes| hunk::Executable::parse(bytes).is_ok())),
     ("archives", |_| parser(archives(), |bytes| search(&Tree::from_files([("file", bytes)])))),
     ("pc-floppy", |_| parser([st_disk().sectors()], |bytes| PcFloppy::parse(bytes.into()).is_ok() && floppy(bytes))),
-    ("st-floppy", |_| parser([st_disk().to_stx(), st_disk().sectors(), MSA.into()], floppy)),
-    ("amiga-floppy", |_| {
-        parser(amiga_images(), |bytes| {
-            amiga_disk::Disk::parse(&mend::amiga_image(bytes)).map(|disk| disk.sectors()).is_ok()
-        })
-    }),
+    ("st-floppy", |_| parser([st_disk().sectors()], floppy)),
+    ("stx", |_| parser([st_disk().to_stx()], floppy)),
+    ("msa", |_| parser([MSA.into(), msa_of(&st_disk().sectors())], floppy)),
+    ("adf", |_| amiga_image([amiga_disk().to_extended_adf(), [b"DOS\0", &[7; 20_000][..]].concat()])),
+    ("ipf", |_| amiga_image([amiga_disk().to_ipf()])),
+    ("scp", |_| amiga_image([amiga_disk().to_scp()])),
     ("amigados", |_| amigados()),
     ("ftl", |_| ftl_modules()),
     ("chd", |_| parser(CHDS.map(Vec::from), |bytes| disc(bytes, &[]))),
@@ -43,10 +43,8 @@ pub const TABLE: &[Row] = &[
     ("wav-track", |_| {
         parser([WAV.into()], |bytes| disc(b"FILE a WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0", &[("a", bytes)]))
     }),
-    ("input", |scratch| {
-        let start = |path: &Path| Session::start(Options { input: Some(path.into()), ..demo() }).is_ok();
-        on_file(scratch, INPUTS.map(Vec::from), start)
-    }),
+    ("input", |scratch| on_file(scratch, [INPUT.into()], input)),
+    ("schedule", |scratch| on_file(scratch, SCHEDULES.map(Vec::from), input)),
     ("pl5", |_| packed(Format::Pl5, ending_in("0.PL5", PC.files))),
     ("anm", |_| packed(Format::Anm, vec![[&[9; 768][..], ANM_FRAMES].concat()])),
     ("graphics-dat", |_| packed(Format::Graphics, vec![GRAPHICS.into()])),
@@ -57,14 +55,23 @@ pub const TABLE: &[Row] = &[
     ("symbol-table", |_| symbols("game.csv", "\"Name\",\"Location\"\n\"main\",\"ram:001f\"\nnext,0x200\n")),
     ("symbol-elf", |_| symbols("game.elf", ELF)),
     ("symbol-data", |_| symbol_data()),
-    ("stored-file", stored_files),
+    ("stored-file", saves::stored_files),
+    ("saves-import", saves::imports),
     ("hook-file", |_| parser([undercroft_guests::hooks::PC.into()], hook_file)),
     ("trace", evidence::traces),
-    ("logs", evidence::logs),
-    ("captures", evidence::captures),
+    ("dosbox-log", |scratch| evidence::logs(scratch, &evidence::DOSBOX_LOGS)),
+    ("hatari-log", |scratch| evidence::logs(scratch, &[evidence::HATARI_LOG])),
+    ("mednafen-log", |scratch| evidence::logs(scratch, &[evidence::MEDNAFEN_LOG])),
+    ("firestaff-trace", evidence::firestaff_traces),
+    ("picture", |scratch| evidence::captured(scratch, |format| matches!(format, Capture::Png | Capture::Netpbm))),
+    ("dump", |scratch| evidence::captured(scratch, |format| matches!(format, Capture::Dump | Capture::TextDump))),
+    ("stream", |scratch| evidence::captured(scratch, |format| matches!(format, Capture::Stream(_)))),
+    ("table", |scratch| evidence::captured(scratch, |format| matches!(format, Capture::Table(_)))),
+    ("receipt", evidence::receipts),
     ("batch", typed::batch_files),
     ("commands", typed::commands),
     ("keys", typed::keys),
+    ("gdb", gdb::packets),
 ];
 
 /// Eight bytes of text, with one relocation.
@@ -89,16 +96,16 @@ const SHEET: &str = "REM a disc\nFILE \"a.iso\" BINARY\nTRACK 01 MODE1/2048\nIND
     TRACK 03 MODE2/2336\nINDEX 01 00:00:05\nFILE c.wav WAVE\nTRACK 04 AUDIO\nINDEX 01 00:00:00\n";
 const LABELS: &str = "undercroft_labels = 1\n[[labels]]\nname = \"a\"\nmodule = \"A.BIN\"\noffset = 16\n\
     overlay = { base = 4096, signature = \"4E 75\", at = 16 }\n[[labels]]\nname = \"b\"\noffset = 2\n";
-/// In our language, and in those of Firestaff's scripts.
-const INPUTS: [&str; 6] = [
-    OWN_INPUT,
+/// In the languages of Firestaff's scripts.
+const SCHEDULES: [&str; 6] = [
+    r#"[{"event": "route_step", "route_item": "wait:50"}, {"event": "route_step", "route_item": "click:5,6"}]"#,
     "--capture-pad-input 3:UP:5 2:start:3",
     "2:1:0x800,3:4:0x810",
     "0.1:160,100@50 0.2:Shift_L@30",
     "wait:50 shot:title one rclick:5,6",
     "route-token wait:50\nroute-token one\nclick-mapped 5,6 -> 1,2",
 ];
-const OWN_INPUT: &str = "wait until console contains \"Mode\" timeout 10 s\ntype \"1\\n\"\npress ctrl+c for 2 frames # both\n\
+const INPUT: &str = "wait until console contains \"Mode\" timeout 10 s\ntype \"1\\n\"\npress ctrl+c for 2 frames # both\n\
     wait until pixel(40, 60) != 0\nclick right at 160,100\nmove by -1,2\nat frame 3000 stop\n";
 
 fn packed(format: Format, samples: Vec<Vec<u8>>) -> Case {
@@ -116,7 +123,7 @@ pub fn parser(samples: impl Into<Vec<Vec<u8>>>, parse: impl Fn(&[u8]) -> bool + 
 pub fn on_file(scratch: &Path, samples: impl Into<Vec<Vec<u8>>>, parse: fn(&Path) -> bool) -> Case {
     let path = scratch.join("case");
     parser(samples, move |bytes| {
-        fs::write(&path, bytes).expect("the scratch folder can be written");
+        fs::write(&path, bytes).expect(WRITABLE);
         parse(&path)
     })
 }
@@ -127,6 +134,10 @@ fn ending_in(ending: &str, files: &[(&str, &[u8])]) -> Vec<Vec<u8>> {
 
 pub fn demo() -> Options {
     Options { source: Source::Demo(MachineKind::Pc), frames: Some(1), ..Options::default() }
+}
+
+fn input(path: &Path) -> bool {
+    Session::start(Options { input: Some(path.into()), ..demo() }).is_ok()
 }
 
 /// Says whether any file could be read.
@@ -157,7 +168,7 @@ fn archives() -> Vec<Vec<u8>> {
     make().expect("archives can be made in memory")
 }
 
-fn st_disk() -> atari_disk::Disk {
+pub fn st_disk() -> atari_disk::Disk {
     atari_disk::Disk::parse(ST.files[0].1).expect("the rehearsal's disk is valid")
 }
 
@@ -166,14 +177,24 @@ fn floppy(bytes: &[u8]) -> bool {
     image.as_ref().and_then(undercroft_drive::files_on).is_some_and(|files| read_all(&files))
 }
 
+/// Its first two cylinders, unpacked, as nine sectors a track.
+fn msa_of(sectors: &[u8]) -> Vec<u8> {
+    let tracks = sectors.chunks(9 * SECTOR_SIZE).take(4).flat_map(|track| [b"\x12\0", track].concat());
+    b"\x0E\x0F\0\x09\0\x01\0\0\0\x01".iter().copied().chain(tracks).collect()
+}
+
 /// Two tracks are enough, and keep a case quick.
-fn amiga_images() -> Vec<Vec<u8>> {
+pub fn amiga_disk() -> amiga_disk::Disk {
     let (blank, mut disk) = (amiga_disk::Disk::blank(), amiga_disk::Disk::default());
     blank.tracks().take(1).for_each(|(index, track)| disk.set_track(index, track.clone()));
     let sector =
         amiga_disk::IbmSector { weak: vec![0x80; SECTOR_SIZE], ..amiga_disk::IbmSector::new(1, [0x68; SECTOR_SIZE]) };
     disk.set_track(1, amiga_disk::Track::ibm(0, 1, &[sector]));
-    vec![disk.to_extended_adf(), disk.to_ipf(), disk.to_scp()]
+    disk
+}
+
+fn amiga_image(samples: impl Into<Vec<Vec<u8>>>) -> Case {
+    parser(samples, |bytes| amiga_disk::Disk::parse(&mend::amiga_image(bytes)).map(|disk| disk.sectors()).is_ok())
 }
 
 /// The damage goes to the blocks that are in use, which follow the root.
@@ -211,23 +232,6 @@ fn ftl_modules() -> Case {
         let (sample, damage) = (&samples[random.usize(..samples.len())], if random.bool() { mutate } else { shuffle });
         let bytes = damage(random, sample);
         ftl::Module::parse(&bytes).map(|module| module.code_for_table(&bytes, u32::MAX, 32)).is_ok()
-    })
-}
-
-/// States have the same envelope as overlays.
-fn stored_files(scratch: &Path) -> Case {
-    let (folder, media) = (scratch.to_owned(), [("game.adf", "0123")]);
-    let identity = rmp_serde::to_vec(&("amiga", media, media, "4567")).expect("text serialises");
-    let body = rmp_serde::to_vec(&Overlay::from([("disk 0123 1".into(), vec![7; 40].into())])).expect("so do bytes");
-    let head = [&b"UNDERCROFT SAVES\x01\0\0\0"[..], &identity].concat();
-    Box::new(move |random| {
-        let bytes = match random.u8(..5) {
-            0 => mutate(random, &mend::envelope(&head, &body)),
-            1 | 2 => mend::envelope(&mutate(random, &head), &body),
-            _ => mend::envelope(&head, &mutate(random, &body)),
-        };
-        fs::write(folder.join("case.overlay"), bytes).expect("the scratch folder can be written");
-        StoredSaves::all_in(&folder).is_ok_and(|all| !all[0].to_string().is_empty() && all[0].error.is_none())
     })
 }
 

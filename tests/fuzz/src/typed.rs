@@ -3,16 +3,16 @@
 use std::fs;
 use std::path::Path;
 
+use fastrand::Rng;
 use strum::VariantArray;
-use undercroft::{Event, MachineKind, Options, Session, Source};
+use undercroft::{MachineKind, Options, Session, Source};
 use undercroft_captures::{CaptureOptions, Layout, capture_now};
 use undercroft_debugger::{Console, Debugger};
 
-use crate::Case;
 use crate::mutate::mutate;
 use crate::parsers::{demo, parser};
+use crate::{Case, WRITABLE};
 
-const WRITABLE: &str = "the scratch folder can be written";
 const BATCH_FRAMES: u64 = 5;
 const BATCHES: [&str; 4] = [
     "@ECHO OFF\r\nIF \"%1\"==\"\" CALL %0 one two\r\n:again\r\nSHIFT\r\nIF NOT %1x == x GOTO again\r\n\
@@ -59,16 +59,12 @@ pub fn batch_files(scratch: &Path) -> Case {
 }
 
 fn run_out(mut session: Session) -> undercroft::Result<()> {
-    let end = loop {
-        if let Event::Ended(end) = session.step()? {
-            break end;
-        }
-    };
+    let end = session.run()?;
     session.finish(&end).map(drop)
 }
 
-/// Each case has a debugger of its own, on any machine.
-pub fn commands(scratch: &Path) -> Case {
+/// Makes each case a debugger of its own, on any machine.
+pub fn consoles(scratch: &Path) -> impl Fn(&mut Rng) -> Console + use<> {
     let start_of = |&machine: &MachineKind| {
         let (run, state) =
             (Options { source: Source::Demo(machine), ..Options::default() }, format!("{machine}.state"));
@@ -77,10 +73,16 @@ pub fn commands(scratch: &Path) -> Case {
         Options { load_state: Some(scratch.join(state)), ..run }
     };
     let starts: Vec<_> = MachineKind::VARIANTS.iter().map(start_of).collect();
-    Box::new(move |random| {
+    move |random| {
         let session = Session::start(starts[random.usize(..starts.len())].clone()).expect("its own state fits");
-        let (mut console, sample) =
-            (Console::new(Debugger::new(session), drop), COMMANDS[random.usize(..COMMANDS.len())]);
+        Console::new(Debugger::new(session), drop)
+    }
+}
+
+pub fn commands(scratch: &Path) -> Case {
+    let new_console = consoles(scratch);
+    Box::new(move |random| {
+        let (mut console, sample) = (new_console(random), COMMANDS[random.usize(..COMMANDS.len())]);
         let (script, completions) = (mutate(random, sample.as_bytes()), console.completions());
         let mut got_far = false;
         for line in String::from_utf8_lossy(&script).lines().filter(|line| !reaches_the_host(line)).take(40) {

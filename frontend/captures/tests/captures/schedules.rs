@@ -1,6 +1,6 @@
 //! Firestaff's input schedules give the same run as the input file that says the same.
 
-use undercroft::{Event, Options, Session};
+use undercroft::{Options, Session};
 
 use crate::{Bench, sample};
 
@@ -9,7 +9,7 @@ fn played(schedule: &str, frames: u64) -> undercroft::Result<String> {
     let bench = Bench::default();
     let (input, record) = (Some(bench.write("input.txt", schedule)), Some(bench.path("recording")));
     let mut session = Session::start(Options { input, record, ..bench.paint(frames) })?;
-    while !matches!(session.step()?, Event::Ended(_)) {}
+    session.run()?;
     Ok(bench.text("recording").split_once("\n\n").unwrap().1.to_owned())
 }
 

@@ -38,6 +38,15 @@ impl Observer for Tripwire<'_> {
 }
 
 impl Session {
+    /// Runs to the end, for a caller that wants no console text or sound.
+    pub fn run(&mut self) -> Result<End> {
+        loop {
+            if let Event::Ended(end) = self.step()? {
+                return Ok(end);
+            }
+        }
+    }
+
     /// Runs for up to a frame.
     pub fn step(&mut self) -> Result<Event> {
         loop {

@@ -130,7 +130,7 @@ fn tracing_changes_nothing_and_misses_nothing() {
         [(MachineKind::Pc, 4), (MachineKind::St, 20), (MachineKind::Amiga, 20), (MachineKind::Saturn, 2)]
     {
         let mut plain = Session::start(demo(kind, frames)).unwrap();
-        while !matches!(plain.step().unwrap(), Event::Ended(_)) {}
+        plain.run().unwrap();
         let mut trace = Trace::open(&desk.record("t", demo(kind, frames), &of(&everything))).unwrap();
         let (mut record, mut counts, mut state) = (Record::default(), [0; 3], None);
         while trace.read(&mut record).unwrap() {

@@ -4,12 +4,12 @@ mod seven_zip;
 mod zip;
 
 use std::io::{BufRead, BufReader};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flate2::bufread::GzDecoder;
 
 use crate::budget::MOST_MEMBER_BYTES;
 use crate::file::Origin;
+use crate::guard::survive;
 use crate::store::Store;
 use crate::tree::{Draft, MOST_DEPTH};
 use crate::{File, FormatError, Kind, Result, Tree};
@@ -51,9 +51,8 @@ fn check_count(members: usize) -> Result<()> {
     (members <= MOST_MEMBERS).then_some(()).ok_or_else(too_many)
 }
 
-/// Decoders index their output by what the file says, so damage can make them panic.
 fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|_| Err(FormatError::new("damaged")))
+    survive(call).unwrap_or_else(|| Err(FormatError::new("damaged")))
 }
 
 /// A gzip does not reliably say how much it holds, so it is unpacked at once.

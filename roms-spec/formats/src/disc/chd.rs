@@ -1,7 +1,6 @@
 //! MAME's CHD: compressed hunks of frames, each a sector and its subcode, and a line of metadata for each track.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use chd::Chd;
 use chd::header::Header;
@@ -9,6 +8,7 @@ use chd::map::{CompressionTypeLegacy, CompressionTypeV5, MapEntry};
 use chd::metadata::MetadataTag;
 
 use super::layout::{Layout, MOST_SECTORS, Run, Storage};
+use crate::guard::survive;
 use crate::store::{Reader, Store};
 use crate::{FormatError, Result};
 
@@ -122,9 +122,8 @@ impl Hunks {
     }
 }
 
-/// The library indexes by values from the file, so damage can make it panic.
 fn guarded<T>(call: impl FnOnce() -> chd::Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(chd::Error::InvalidData)).map_err(damaged)
+    survive(call).unwrap_or(Err(chd::Error::InvalidData)).map_err(damaged)
 }
 
 fn damaged(cause: impl std::fmt::Display) -> FormatError {

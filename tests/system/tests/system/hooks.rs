@@ -122,7 +122,7 @@ fn fast_hooks_keep_one_result_through_engines_states_recordings_and_going_back()
 
     let mut session = Session::start(options).unwrap();
     session.keep_history();
-    while !matches!(session.step().unwrap(), Event::Ended(_)) {}
+    session.run().unwrap();
     let state = stage.path("state");
     for sevenths in [6, 3, 5] {
         session.go_to(Moment::Instruction { cpu: 0, count: first.instructions * sevenths / 7 }).unwrap();
@@ -131,7 +131,7 @@ fn fast_hooks_keep_one_result_through_engines_states_recordings_and_going_back()
             play(Options { load_state: Some(state.clone()), ..replay.clone() }).report.state_hash,
             first.state_hash
         );
-        while !matches!(session.step().unwrap(), Event::Ended(_)) {}
+        session.run().unwrap();
         assert_eq!(session.machine().save().state_hash(), first.state_hash);
     }
 }

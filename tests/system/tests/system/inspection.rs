@@ -1,6 +1,6 @@
 //! What a debugger is told of each machine's picture must be so.
 
-use undercroft::{Event, Input, Machine, Session};
+use undercroft::{Input, Machine, Session};
 use undercroft_machine::{Frame, Output, Stop};
 
 use crate::rehearsal::{REHEARSALS, Rehearsal, Stage};
@@ -10,7 +10,7 @@ fn in_the_dungeon(rehearsal: Rehearsal) -> Box<dyn Machine> {
     let start = rehearsal.start;
     let stage = Stage::new(rehearsal);
     let mut session = Session::start(stage.demo(&[start])).unwrap();
-    while !matches!(session.step().unwrap(), Event::Ended(_)) {}
+    session.run().unwrap();
     let mut machine = session.blueprint().spare().unwrap();
     machine.restore(&session.machine().save()).unwrap();
     draw(&mut *machine, 4);
