@@ -80,10 +80,13 @@ fn write_item(output: &OutputFolder, stem: &str, item: Item) -> Result<()> {
 }
 
 /// The files on some media, as `run` would choose them.
+#[derive(Default)]
 pub struct Extraction {
     /// By `/`-separated path. Several disks or discs each have a folder.
     pub files: Vec<(String, File)>,
     folders: Vec<String>,
+    /// Why some folders could not be listed.
+    unlisted: Vec<String>,
     /// What was chosen, and what has no files to give.
     pub notes: Vec<String>,
 }
@@ -92,12 +95,12 @@ impl Extraction {
     pub fn of(path: &Path) -> Result<Self> {
         let name = files::name(path);
         if path.is_file() && Format::of(&name, &files::head(path, MARK_BYTES)?).is_some() {
-            let mut alone = Self { files: Vec::new(), folders: Vec::new(), notes: Vec::new() };
+            let mut alone = Self::default();
             alone.list(String::new(), &Tree::from_files([(name, files::read(path, MOST_BYTES as u64)?)]))?;
             return Ok(alone);
         }
         let choice = Choice::of(path, Wishes::default())?;
-        let mut extraction = Self { files: Vec::new(), folders: Vec::new(), notes: choice.notes(path) };
+        let mut extraction = Self { notes: choice.notes(path), ..Self::default() };
         let volumes: Vec<(&str, Option<Tree>)> = match &choice.media {
             Media::Folder(folder) => vec![("", Some(folder.clone()))],
             Media::Program { folder, name, .. } => {
@@ -127,7 +130,8 @@ impl Extraction {
     fn list(&mut self, prefix: String, top: &Tree) -> Result<()> {
         let mut waiting = vec![(prefix, top.clone())];
         while let Some((prefix, folder)) = waiting.pop() {
-            for (name, node) in folder.entries().map_err(crate::Error::new)? {
+            let entries = folder.entries().map_err(|error| self.unlisted.push(format!("./{prefix}: {error}")));
+            for (name, node) in entries.into_iter().flatten() {
                 match node {
                     Node::File(file) => self.files.push((format!("{prefix}{name}"), file.clone())),
                     Node::Folder(inner) => waiting.push((format!("{prefix}{name}/"), inner.clone())),
@@ -182,12 +186,13 @@ impl Extraction {
 
     /// Goes on past what cannot be read or written, and gives those errors. No file is left half written.
     pub fn write_to(&self, output: &OutputFolder) -> Vec<crate::Error> {
-        let mut errors: Vec<_> = self.folders.iter().filter_map(|folder| output.folder(folder).err()).collect();
+        let mut errors: Vec<_> = self.unlisted.iter().map(crate::Error::new).collect();
+        errors.extend(self.folders.iter().filter_map(|folder| output.folder(folder).err()));
         let mut progress = Progress { doing: "extracting", name: "", bytes: 0, total: Some(self.bytes()) };
         for (path, file) in &self.files {
             progress.name = path;
-            errors.extend(output.write_with(path, |writer| file.copy_to(writer).map_err(crate::Error::new)).err());
-            progress.advance(file.size());
+            let copy = |writer: &mut dyn Write| file.copy_to(&mut progress.counting(writer)).map_err(crate::Error::new);
+            errors.extend(output.write_with(path, copy).err());
         }
         Progress::finish();
         errors

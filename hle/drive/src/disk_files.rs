@@ -11,6 +11,7 @@ use crate::{Attributes, Drive, FatVolume, FloppyDisk, Path};
 /// Folders and files that share clusters could otherwise multiply without end.
 const MOST_FILES: usize = 4096;
 const MOST_BYTES: usize = 16 << 20;
+const TOO_MUCH: &str = "the disk lists more than it can hold, so this and the rest are left out";
 
 /// Flux takes seconds to decode, and choosing, identifying and mounting all ask. So it is kept while the image is.
 pub fn amiga_tracks(image: &DiskImage) -> Result<amiga_disk::Disk, FormatError> {
@@ -23,7 +24,7 @@ pub fn amiga_tracks(image: &DiskImage) -> Result<amiga_disk::Disk, FormatError> 
     amiga_disk::Disk::parse(&image.bytes).inspect(|disk| decoded.push((key, disk.clone())))
 }
 
-/// `None` if it has no file system. A file that is too damaged to read says so when it is asked for.
+/// `None` if it has no file system. What is too damaged to read is there as a file that says so when it is asked for.
 pub fn files_on(image: &DiskImage) -> Option<Tree> {
     if image.kind.platform() == Some(Platform::Amiga) {
         return Some(Volume::read(&amiga_tracks(image).ok()?.sectors()).ok()?.files());
@@ -37,10 +38,13 @@ pub fn files_on(image: &DiskImage) -> Option<Tree> {
     let (mut files, mut total, mut count) = (Vec::new(), 0, 0);
     let mut folders = vec![Path::default()];
     while let Some(folder) = folders.pop() {
-        for entry in volume.list(&folder).into_iter().flatten() {
+        let entries =
+            volume.list(&folder).map_err(|error| files.push((folder.to_string(), Err(FormatError::new(error)))));
+        for entry in entries.into_iter().flatten() {
             let path = folder.join(entry.name);
             count += 1;
             if count > MOST_FILES || total > MOST_BYTES {
+                files.push((path.to_string(), Err(FormatError::new(TOO_MUCH))));
                 return Some(Tree::from_attempts(files));
             } else if !path.is_valid() || entry.attributes.contains(Attributes::LABEL) {
                 continue;

@@ -30,7 +30,7 @@ pub struct Config {
 impl Config {
     /// The area code and television of a console that takes the first disc.
     pub(crate) fn area(&self) -> (u8, Standard) {
-        let header = self.discs.first().and_then(|disc| disc.read_data(HEADER_SECTOR));
+        let header = self.discs.first().and_then(|disc| disc.read_data(HEADER_SECTOR).ok());
         let allowed = AREAS.iter().filter(|area| header.is_some_and(|header| header[AREA_LETTERS].contains(&area.0)));
         let best = allowed.min_by_key(|area| self.standard.is_some_and(|standard| standard != area.2));
         let &(_, code, standard) = best.unwrap_or(&AREAS[0]);

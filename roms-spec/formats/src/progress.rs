@@ -1,5 +1,6 @@
 //! How far long work has got. Files are unpacked wherever they are first needed, so one listener serves the process.
 
+use std::io::{self, Write};
 use std::sync::OnceLock;
 
 /// Told again and again while work goes on, and then once with `None`.
@@ -28,7 +29,24 @@ impl Progress<'_> {
         LISTENER.get().inspect(|listener| listener(Some(*self)));
     }
 
+    /// Advances by whatever is written.
+    pub fn counting(&mut self, writer: impl Write) -> impl Write {
+        Counting(self, writer)
+    }
+
     pub fn finish() {
         LISTENER.get().inspect(|listener| listener(None));
+    }
+}
+
+struct Counting<'a, 'name, W>(&'a mut Progress<'name>, W);
+
+impl<W: Write> Write for Counting<'_, '_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.write(bytes).inspect(|&count| self.0.advance(count as u64))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.1.flush()
     }
 }

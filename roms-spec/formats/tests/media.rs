@@ -143,6 +143,14 @@ fn the_methods_of_pkzip_1_unpack() {
 }
 
 #[test]
+fn a_member_that_the_library_would_hold_whole_has_a_limit() {
+    let mut zip = zip_packed("old", b"", 1, b"ab");
+    let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    zip[directory + 24..][..4].copy_from_slice(&(1u32 << 30).to_le_bytes());
+    assert!(read(&unpack(zip).unwrap(), "old").unwrap_err().contains("neither stored nor deflated"));
+}
+
+#[test]
 fn a_disk_that_cannot_be_unpacked_is_reported() {
     let mut zip = zip_of(&[("1.img", &[0; 368_640]), ("2.img", &[0; 368_640])]);
     let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();

@@ -1,7 +1,13 @@
 use std::fs;
 
+use undercroft_formats::{Tree, amiga_dos};
+
 use crate::packing::{seven_zip, zip};
-use crate::{Bench, guests, media};
+use crate::{Bench, formats, guests, media};
+
+const SECTOR: usize = 2048;
+/// Of the one file on `formats::saturn_disc`.
+const RECORD: usize = 18 * SECTOR + 2 * 34;
 
 #[test]
 fn the_files_of_archives_floppies_and_discs_come_out() {
@@ -34,6 +40,49 @@ fn the_games_formats_are_decoded_and_damage_is_named() {
     bench.write("lantern/SHEETS/SHEET1.PL5", "short");
     bench.tool("extract lantern/SHEETS -o all --decode").says(2, "SHEET1.PL5: damaged PL5 sheet");
     assert!(bench.path("all/SHEET4.PL5.decoded/sheet.png").exists());
+    bench.write("lantern/SHEETS/SHEET1.PL5", vec![0; (4 << 20) + 1]);
+    bench.tool("extract lantern/SHEETS -o large --decode").says(2, "SHEET1.PL5: the limit for decoding is 4 MiB");
+}
+
+#[test]
+fn an_interleaved_file_comes_out_without_its_gaps() {
+    let (bench, mut disc) = (Bench::new(), formats::saturn_disc());
+    disc.truncate(19 * SECTOR);
+    disc.extend((0..7).flat_map(|number| [number; SECTOR]));
+    // Five sectors, in units of two with gaps of one.
+    disc[RECORD + 10..][..4].copy_from_slice(&(5 * SECTOR as u32).to_le_bytes());
+    disc[RECORD + 26..][..2].copy_from_slice(&[2, 1]);
+    bench.write("disc.iso", disc);
+    bench.tool("extract disc.iso -o out").ok();
+    assert!(bench.read("out/A") == [0, 1, 3, 4, 6].map(|number| [number; SECTOR]).concat());
+}
+
+#[test]
+fn a_folder_that_a_cut_image_lacks_is_named_and_the_rest_come_out() {
+    let (bench, mut disc) = (Bench::new(), formats::saturn_disc());
+    disc.copy_within(RECORD..RECORD + 34, RECORD + 34);
+    // The copy becomes the folder B, in sector 99.
+    [(2, 99), (25, 2), (33, b'B')].into_iter().for_each(|(offset, byte)| disc[RECORD + 34 + offset] = byte);
+    bench.write("disc.iso", disc);
+    bench.tool("extract disc.iso -o out").says(2, "./B/: the disc image ends before sector 249");
+    assert_eq!(bench.read("out/A").len(), SECTOR);
+}
+
+#[test]
+fn a_floppy_s_damaged_folder_is_named_and_the_rest_come_out() {
+    let (bench, files) = (Bench::new(), [("LOST/INNER", &b"1"[..]), ("KEPT", b"2")]);
+    let place = |image: &[u8], name: &[u8]| image.windows(name.len()).position(|bytes| bytes == name).unwrap();
+    let mut fat = media::floppy(&files);
+    let first_cluster = place(&fat, b"LOST ") + 26;
+    fat[first_cluster + 1] = 0x0E;
+    let mut adf = amiga_dos::format(&Tree::from_files(files), &amiga_dos::Layout::default()).unwrap();
+    let name = place(&adf, b"\x04LOST");
+    adf[name] ^= 1;
+    for (image, bytes, cause) in [("a.img", fat, "LOST: "), ("a.adf", adf, "header is damaged")] {
+        bench.write(image, bytes);
+        bench.tool(&format!("extract {image} -o {image}.out")).says(2, cause);
+        assert_eq!(bench.text(&format!("{image}.out/KEPT")), "2");
+    }
 }
 
 #[cfg(unix)]

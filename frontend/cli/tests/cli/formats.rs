@@ -35,7 +35,7 @@ fn an_st_state_of_format_1_opens() {
 }
 
 /// A disc whose one file turns the screen red and counts in R3.
-fn saturn_disc() -> Vec<u8> {
+pub fn saturn_disc() -> Vec<u8> {
     const SECTOR: usize = 2048;
     const LOAD_ADDRESS: &[u8] = b"\x06\x01\0\0";
     // TVMD = $8100; the back colour's table is at 0, and holds $001F.

@@ -13,6 +13,8 @@ mod input;
 mod media;
 mod outputs;
 mod packing;
+#[cfg(target_os = "linux")]
+mod progress;
 mod saves;
 mod st;
 mod states;

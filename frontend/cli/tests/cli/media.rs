@@ -4,6 +4,8 @@ use undercroft_formats::PcFloppy;
 use crate::packing::zip;
 use crate::{Bench, guests};
 
+const CHD: &[u8] = include_bytes!("../../../../tests/fuzz/samples/packed.chd");
+
 /// 360 KiB.
 pub fn floppy(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut image = vec![0; 720 * 512];
@@ -158,9 +160,19 @@ fn a_title_s_other_folders_are_offered() {
 
 #[test]
 fn a_chd_that_claims_a_huge_map_is_refused() {
-    let (bench, mut chd) = (Bench::new(), include_bytes!("../../../../tests/fuzz/samples/packed.chd").to_vec());
+    let (bench, mut chd) = (Bench::new(), CHD.to_vec());
     let map = u64::from_be_bytes(chd[40..48].try_into().unwrap());
     chd[map as usize] = 0xFF;
     bench.write("disc.chd", chd);
     bench.run("run disc.chd").says(2, "its map is too large");
+}
+
+#[test]
+fn damage_that_panics_a_decoder_gives_only_our_message() {
+    const FIRST_HUNK_PACKED_LENGTH: usize = 0x147;
+    let (bench, mut chd) = (Bench::new(), CHD.to_vec());
+    chd[FIRST_HUNK_PACKED_LENGTH] = 0xFF;
+    bench.write("disc.chd", chd);
+    let stderr = bench.run("run disc.chd").says(2, "damaged or truncated CHD").stderr;
+    assert!(stderr.lines().all(|line| line.starts_with("undercroft: ")), "{stderr}");
 }

@@ -177,6 +177,25 @@ fn errors_show_in_the_window_and_only_what_opened_is_recent() {
 }
 
 #[test]
+fn the_window_stays_open_until_the_saves_can_be_stored() {
+    let mut rig = Rig::new();
+    // Creates the file `S`, and spins.
+    rig.drop_file("SAVE.COM", b"\xB4\x3C\x31\xC9\xBA\x0B\x01\xCD\x21\xEB\xFES\0");
+    let place = fs::read_dir(rig.folder.path().join("saves")).unwrap().next().unwrap().unwrap().path();
+    let overlay = place.join("current.overlay");
+    fs::create_dir(&overlay).unwrap();
+    rig.tick_until(|app| app.game().unwrap().session().machine().overlay_revision() > 0);
+    rig.app.obey(Command::Quit);
+    rig.settle();
+    rig.sees("Your saves are not stored");
+    assert!(!rig.app.wishes().is_closing);
+
+    fs::remove_dir(&overlay).unwrap();
+    rig.app.obey(Command::Quit);
+    assert!(rig.app.wishes().is_closing && overlay.is_file());
+}
+
+#[test]
 fn a_slot_has_its_thumbnail_and_a_remapped_key_reaches_the_guest() {
     let mut rig = Rig::new();
     rig.click("Atari ST");

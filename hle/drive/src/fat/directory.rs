@@ -87,7 +87,8 @@ impl FatVolume<'_> {
                 return Ok(Some(answer));
             }
         }
-        Ok(None)
+        let is_whole = folder == ROOT || self.table.is_whole(folder);
+        if is_whole { Ok(None) } else { Err(Error::Damaged("a folder's chain of clusters is broken")) }
     }
 
     /// The first entry that is `wanted`, at or after a slot, with its slot's index.

@@ -10,6 +10,7 @@ use crate::{Error, Result};
 const FIRST_CLUSTER: u16 = 2;
 const FREE: u16 = 0;
 const END_OF_CHAIN: u16 = 0xFFF;
+const LEAST_END_MARK: u16 = 0xFF8;
 /// With more, a volume is FAT16.
 const MOST_CLUSTERS: u16 = 4084;
 
@@ -80,6 +81,10 @@ impl Table {
             next = self.get(cluster);
             (!std::mem::replace(&mut visited[usize::from(cluster)], true)).then_some(cluster)
         })
+    }
+
+    pub(super) fn is_whole(&self, first: u16) -> bool {
+        self.chain(first).last().is_some_and(|last| self.get(last) >= LEAST_END_MARK)
     }
 
     pub(super) fn free(&self) -> impl Iterator<Item = u16> {

@@ -81,7 +81,7 @@ pub struct Volume {
 }
 
 impl Volume {
-    /// A damaged header hides what it leads to. A file with damaged data is listed, and fails when it is read.
+    /// A file with damaged data is listed, and fails when it is read. So does a damaged header, under its block's number.
     pub fn read(image: &[u8]) -> Result<Self> {
         let mut blocks = Blocks { image, seen: BTreeSet::new() };
         let root = blocks.take(ROOT).filter(|root| root.is(HEADER_TYPE) && root.get(SUBTYPE) == ROOT_SUBTYPE);
@@ -105,6 +105,10 @@ impl Volume {
                         draft.add(&path, File::in_memory(&path, size.into(), contents));
                         paths.push(path);
                     }
+                }
+                if next != 0 {
+                    let (path, cause) = (format!("{prefix}block {next}"), "this file's or folder's header is damaged");
+                    draft.add(&path, File::in_memory(&path, 0, Err(FormatError::new(cause))));
                 }
             }
         }

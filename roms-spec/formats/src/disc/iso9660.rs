@@ -3,10 +3,10 @@
 
 use std::io::{self, Write};
 
-use super::{DATA_SECTOR_SIZE, Disc, FIRST_FAD, Mode};
+use super::{DATA_SECTOR_SIZE, DataSector, Disc, FIRST_FAD, Mode};
 use crate::file::Origin;
 use crate::store::Store;
-use crate::{File, Node, Tree};
+use crate::{File, FormatError, Node, Result, Tree};
 
 pub(super) const SYSTEM_AREA_SECTORS: u32 = 16;
 /// How the primary volume descriptor starts.
@@ -58,28 +58,40 @@ impl Record {
     }
 }
 
+fn records_in(sectors: impl IntoIterator<Item = DataSector>) -> Vec<Record> {
+    let mut records = Vec::new();
+    for sector in sectors {
+        let mut rest = &sector[..];
+        while let Some(record) = Record::parse(rest) {
+            records.push(record);
+            rest = &rest[rest[0].into()..];
+        }
+    }
+    records
+}
+
 impl Disc {
     pub fn root_directory(&self) -> Option<Record> {
-        let mut descriptors = (0..MOST_DESCRIPTORS).map_while(|n| self.read_data(FIRST_FAD + SYSTEM_AREA_SECTORS + n));
+        let mut descriptors =
+            (0..MOST_DESCRIPTORS).map_while(|n| self.read_data(FIRST_FAD + SYSTEM_AREA_SECTORS + n).ok());
         Record::parse(&descriptors.find(|sector| sector.starts_with(VOLUME_MARK))?[ROOT_RECORD_OFFSET..])
     }
 
-    /// The records of the directory that has `size` bytes at `fad`.
+    /// The records of the directory that has `size` bytes at `fad`, as far as it can be read.
     pub fn directory(&self, fad: u32, size: u32) -> Vec<Record> {
-        let mut records = Vec::new();
-        for sector in self.data_of(fad, size).take(MOST_DIRECTORY_SECTORS as usize) {
-            let mut rest = &sector[..];
-            while let Some(record) = Record::parse(rest) {
-                records.push(record);
-                rest = &rest[rest[0].into()..];
-            }
-        }
-        records
+        records_in(self.data_of(fad, size).take(MOST_DIRECTORY_SECTORS as usize).map_while(Result::ok))
     }
 
-    /// As many of a file's sectors as can be read.
-    fn data_of(&self, fad: u32, size: u32) -> impl Iterator<Item = [u8; DATA_SECTOR_SIZE]> {
-        (fad..fad.saturating_add(size.div_ceil(DATA_SECTOR_SIZE as u32))).map_while(|fad| self.read_data(fad))
+    fn whole_directory(&self, fad: u32, size: u32) -> Result<Vec<Record>> {
+        const MOST_BYTES: u32 = MOST_DIRECTORY_SECTORS * DATA_SECTOR_SIZE as u32;
+        if size > MOST_BYTES {
+            return Err(FormatError(format!("its directory is larger than the limit of {} KiB", MOST_BYTES >> 10)));
+        }
+        self.data_of(fad, size).collect::<Result<Vec<_>>>().map(records_in)
+    }
+
+    fn data_of(&self, fad: u32, size: u32) -> impl Iterator<Item = Result<DataSector>> {
+        (fad..fad.saturating_add(size.div_ceil(DATA_SECTOR_SIZE as u32))).map(|fad| self.read_data(fad))
     }
 
     /// A file at the top in which the data tracks end. One that lies wholly past them may stand for an audio track.
@@ -101,7 +113,7 @@ impl Disc {
     fn folder(&self, &Record { fad, size, .. }: &Record, level: u32, origin: Origin) -> Tree {
         let disc = self.clone();
         Tree::lazy(move || {
-            let records = disc.directory(fad, size).into_iter().skip(2);
+            let records = disc.whole_directory(fad, size)?.into_iter().skip(2);
             let is_plain = |name: &str| !name.is_empty() && !name.contains(['/', '\\', '\0']);
             let records =
                 records.filter(|record| is_plain(&record.name) && (level < MOST_LEVELS || !record.is_directory));
@@ -120,8 +132,7 @@ impl Disc {
             while !bytes.is_empty() {
                 let index = (offset / SECTOR) as u32;
                 let gaps = index.checked_div(unit_size.into()).unwrap_or(0) * u32::from(gap_size);
-                let sector = disc.read_data(first.saturating_add(index + gaps));
-                let sector = sector.ok_or_else(|| io::Error::other("it is not all in the disc's data tracks"))?;
+                let sector = disc.read_data(first.saturating_add(index + gaps)).map_err(io::Error::other)?;
                 offset += bytes.write(&sector[(offset % SECTOR) as usize..])? as u64;
             }
             Ok(())

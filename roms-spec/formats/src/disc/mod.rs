@@ -32,6 +32,7 @@ const IDENTITY_SAMPLES: u32 = 32;
 
 /// Audio is 588 pairs of little-endian samples.
 pub type RawSector = [u8; RAW_SECTOR_SIZE];
+pub type DataSector = [u8; DATA_SECTOR_SIZE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Format {
@@ -100,7 +101,10 @@ impl Disc {
         } else {
             return Ok(None);
         };
-        layout.finish(name, format).map(Some)
+        let disc = layout.finish(name, format)?;
+        // These say what the disc is, so damage to them must not pass for another kind of disc.
+        let mut head = FIRST_FAD..disc.lead_out().min(FIRST_FAD + iso9660::SYSTEM_AREA_SECTORS + 1);
+        head.try_for_each(|fad| disc.read(fad).map(drop)).map(|()| Some(disc))
     }
 
     /// A data track of 2,048-byte sectors.
@@ -157,13 +161,14 @@ impl Disc {
     }
 
     /// A data sector's user data.
-    pub fn read_data(&self, fad: u32) -> Option<[u8; DATA_SECTOR_SIZE]> {
-        let sector = self.read(fad).ok().filter(|_| self.track_at(fad).mode != Mode::Audio)?;
-        user_data(&sector).first_chunk().copied()
+    pub fn read_data(&self, fad: u32) -> Result<DataSector> {
+        let sector = self.read(fad)?;
+        let data = user_data(&sector).first_chunk().filter(|_| self.track_at(fad).mode != Mode::Audio);
+        data.copied().ok_or_else(|| FormatError(format!("sector {fad} is not in the disc's data tracks")))
     }
 
     pub fn is_for_saturn(&self) -> bool {
-        self.read_data(FIRST_FAD).is_some_and(|header| header.starts_with(SATURN_MARK))
+        self.read_data(FIRST_FAD).is_ok_and(|header| header.starts_with(SATURN_MARK))
     }
 
     /// A SHA-256, in hexadecimal, that is the same whichever format holds the disc. It covers the table of contents,
@@ -176,7 +181,7 @@ impl Disc {
         let Track { start, end, .. } = self.tracks[0];
         let spread = (1..IDENTITY_SAMPLES).map(|sample| start + (end - start) * sample / IDENTITY_SAMPLES);
         let fads = (start..=start + iso9660::SYSTEM_AREA_SECTORS).chain(spread);
-        fads.filter_map(|fad| self.read_data(fad)).for_each(|data| hash.update(data));
+        fads.flat_map(|fad| self.read_data(fad)).for_each(|data| hash.update(data));
         format!("{:x}", hash.finalize())
     }
 }
