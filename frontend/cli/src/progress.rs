@@ -1,5 +1,6 @@
 //! A bar for long work on media. It is drawn only on a terminal, and only once the work has lasted a moment.
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -8,6 +9,10 @@ use undercroft::{MediaProgress, printable};
 const UNSEEN: Duration = Duration::from_millis(300);
 
 pub fn show() {
+    // The listener hears of every write, which is wasted where nothing is drawn.
+    if !io::stderr().is_terminal() {
+        return;
+    }
     let style = ProgressStyle::with_template("{msg:40!} {wide_bar} {bytes}").expect("the template is well formed");
     let bar = std::sync::Mutex::new(None::<ProgressBar>);
     MediaProgress::listen(move |progress| {

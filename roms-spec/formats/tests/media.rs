@@ -13,6 +13,11 @@ fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
+/// Where a zip's directory describes its last member.
+fn last_record_in(zip: &[u8]) -> usize {
+    zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap()
+}
+
 fn paths(tree: &Tree) -> Vec<String> {
     tree.walk().into_iter().map(|(path, _)| path).collect()
 }
@@ -112,7 +117,7 @@ fn a_zip_keeps_every_member_inside() {
 fn a_zip_member_cannot_outgrow_its_stated_size_or_the_limit() {
     for (stated, cause) in [(10u32, "bomb: "), (1 << 30, "limit of 256 MiB")] {
         let mut zip = zip_of(&[("bomb", &[0; 100_000])]);
-        let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+        let directory = last_record_in(&zip);
         zip[directory + 24..][..4].copy_from_slice(&stated.to_le_bytes());
         let error = read(&unpack(zip).unwrap(), "bomb").unwrap_err();
         assert!(error.contains(cause), "{error}");
@@ -145,7 +150,7 @@ fn the_methods_of_pkzip_1_unpack() {
 #[test]
 fn a_member_that_the_library_would_hold_whole_has_a_limit() {
     let mut zip = zip_packed("old", b"", 1, b"ab");
-    let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    let directory = last_record_in(&zip);
     zip[directory + 24..][..4].copy_from_slice(&(1u32 << 30).to_le_bytes());
     assert!(read(&unpack(zip).unwrap(), "old").unwrap_err().contains("neither stored nor deflated"));
 }
@@ -153,7 +158,7 @@ fn a_member_that_the_library_would_hold_whole_has_a_limit() {
 #[test]
 fn a_disk_that_cannot_be_unpacked_is_reported() {
     let mut zip = zip_of(&[("1.img", &[0; 368_640]), ("2.img", &[0; 368_640])]);
-    let directory = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    let directory = last_record_in(&zip);
     zip[directory + 16] ^= 1;
     let found = Collection::of(&unpack(zip).unwrap());
     assert!(
@@ -170,7 +175,7 @@ fn nesting_and_expansion_have_limits() {
     assert!(Collection::of(&unpack(nested(9)).unwrap()).problems[0].0.contains("nested more than 8 deep"));
 
     let mut huge = zip_of(&[("disc", &b"SEGA SEGASATURN ".repeat(999))]);
-    let directory = huge.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    let directory = last_record_in(&huge);
     huge[directory + 24..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
     assert_eq!(Collection::of(&unpack(huge).unwrap()).problems[0].0, "disc: larger than the limit of 2048 MiB");
 }
